@@ -1,35 +1,62 @@
-"""Settles a server's memory before it forks.
+"""Settles a server's heap before it forks.
 
 A child pays a page fault for each page that it first writes to. Start-up leaves small free gaps
 all over the heap, and a child that allocated from those would touch a page for each. With the gaps
-filled, its allocations lie side by side.
+filled, its allocations lie side by side, most of them in one huge page that costs a single fault.
 """
 
 import ctypes
 import gc
-from collections.abc import Callable
+
+from text2opt.sandbox import huge_pages
+
+ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+"""The highest values that glibc comes to by itself. With them it keeps what `settle` prepares."""
 
 _MOST_BLOCKS = 20_000
 _RUN_IN_FRESH_MEMORY = 8
+_LARGER_THAN_A_GAP = 3 * huge_pages.SIZE
+_PAGE = 4096
+
+_libc = ctypes.PyDLL(None)
+_python_malloc, _malloc, _free = ctypes.pythonapi["PyObject_Malloc"], _libc.malloc, _libc.free
+_python_malloc.restype = _malloc.restype = ctypes.c_size_t
+_free.argtypes = [ctypes.c_size_t]
 
 
 def settle() -> None:
     gc.collect()
     gc.freeze()
-    python, libc = ctypes.pythonapi["PyObject_Malloc"], ctypes.PyDLL(None)["malloc"]
-    python.restype = libc.restype = ctypes.c_size_t
-    # glibc adds 8 bytes to each request, and keeps a list of gaps for each size up to 1 KB.
-    for size in (8192, 2048, *range(1040, 16, -16)):
-        _fill(libc, size - 8, size)
     for size in range(16, 513, 16):
-        _fill(python, size, size)
+        _fill_python_gaps(size)
+    _fill_malloc_gaps()
+    _skip_to_huge_page()
 
 
-def _fill(allocate: Callable[[int], int], request: int, stride: int) -> None:
+def _fill_python_gaps(size: int) -> None:
     previous = run = 0
     for _ in range(_MOST_BLOCKS):
-        address = allocate(request)
-        run = run + 1 if address == previous + stride else 0
-        if run * stride > 16384 or (run >= _RUN_IN_FRESH_MEMORY and run * stride > 2048):
+        address = _python_malloc(size)
+        run = run + 1 if address == previous + size else 0
+        if run >= _RUN_IN_FRESH_MEMORY and run * size > 2048:
             return
         previous = address
+
+
+def _fill_malloc_gaps() -> None:
+    _free(fresh := _malloc(_LARGER_THAN_A_GAP))
+    # glibc adds 8 bytes to each request, and keeps a list of gaps for each size up to 1 KB.
+    for size in (1 << 18, 1 << 15, 8192, 2048, *range(1040, 16, -16)):
+        for _ in range(_MOST_BLOCKS):
+            if _malloc(size - 8) >= fresh:
+                break
+
+
+def _skip_to_huge_page() -> None:
+    if not (fresh := _malloc(_LARGER_THAN_A_GAP)):
+        return
+    edge = huge_pages.round_up(fresh + _PAGE)
+    huge_pages.leave_blank(edge)
+    _free(fresh)
+    # Just short of the edge, as the server must not write beyond it.
+    _malloc(edge - fresh - _PAGE)

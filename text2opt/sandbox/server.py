@@ -20,7 +20,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NoReturn
 
-from text2opt.sandbox import heap, script
+from text2opt.sandbox import heap, huge_pages, script
 
 Report = Callable[[Any], None]
 Handler = Callable[[Any, Report], int]
@@ -48,6 +48,7 @@ def serve(setup: dict[str, Any]) -> NoReturn:
     try:
         module, function = setup["prepare"].split(":")
         handle: Handler = getattr(import_module(module), function)(*setup["arguments"])
+        huge_pages.hold_code()
         _restrict(setup)
     except Exception as error:
         control.send(f"{type(error).__name__}: {error}"[:1000].encode(errors="replace"))

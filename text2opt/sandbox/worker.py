@@ -14,7 +14,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from text2opt.sandbox import server
+from text2opt.sandbox import heap, server
 from text2opt.sandbox.jobs import (
     Breach,
     NoRoomError,
@@ -53,6 +53,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "LD_BIND_NOW": "1",  # resolve symbols once, not in every child
     "MPLBACKEND": "Agg",
+    **heap.ENVIRONMENT,
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
 }
 

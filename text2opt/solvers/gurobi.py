@@ -15,20 +15,25 @@ MODEL_TYPES = (gp.Model,)
 
 WARM_UP = """
 import gurobipy as gp
-from gurobipy import GRB
+from gurobipy import GRB, quicksum
 
+sizes = data["sizes"]
 for kind in (GRB.CONTINUOUS, GRB.INTEGER):
     model = gp.Model("warm-up")
     model.Params.OutputFlag = 0
-    x = model.addVars(3, vtype=kind, name="x")
+    model.setParam("OutputFlag", 0)
+    x = model.addVars(len(sizes), vtype=kind, name="x")
+    z = model.addVars(["a", "b"], range(2), lb=0, ub=1, vtype=kind, name="z")
     y = model.addVar(lb=0, ub=4, vtype=kind, name="y")
     model.addConstrs((x[i] + 2 * y <= 7 + i for i in range(3)), name="pair")
-    model.addConstr(gp.quicksum((i + 2) * x[i] for i in range(3)) + 3 * y <= 20.5)
-    model.addConstr(x.sum() - y >= 1)
+    model.addConstr(quicksum(size * x[i] for i, size in enumerate(sizes)) + y * 3 <= 20.5, "load")
+    model.addConstr(x.sum() - y >= 1, name=f"least_{kind}")
+    model.addConstr(sum(z["a", j] for j in range(2)) == 1 - z["b", 0])
+    model.addConstr(z["b", 1] <= y)
     model.setObjective(3 * x[0] + 4 * x[1] + 6 * x[2] + 5 * y, GRB.MAXIMIZE)
     model.optimize()
-    if model.status == GRB.OPTIMAL:
-        print(f"{model.ObjVal:.2f} {y.X} {y.VarName}")
+    if model.status == GRB.OPTIMAL == model.Status:
+        print(f"{model.ObjVal:.2f} {model.objVal} {y.X} {y.x} {y.VarName}")
     model.dispose()
 """
 

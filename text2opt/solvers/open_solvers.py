@@ -1,6 +1,5 @@
 """Solves a model file with HiGHS or SCIP, which have no limit on size."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -45,6 +44,8 @@ def standing_in(why: str) -> Iterator[None]:
 
 def solve_written(write: Callable[[str], None], *, linear: bool) -> Solution:
     """`write` saves the model as MPS, at the path that it is given."""
+    import tempfile  # with what it imports, it would slow every fork of a server by a tenth
+
     with tempfile.NamedTemporaryFile(suffix=".mps") as file:
         write(file.name)
         return (_solve_with_highs if linear else _solve_with_scip)(file.name)

@@ -52,7 +52,8 @@ def prepare(*modules: str) -> Handler:
 
 
 def _warm_up(handle: Handler, code: str) -> None:
-    job = Job(code=code, data="{}", entry=None, relative_gap=0.0, absolute_gap=0.0, details=False)
+    data = '{"sizes": [2, 3.5, 4]}'
+    job = Job(code=code, data=data, entry=None, relative_gap=0.0, absolute_gap=0.0, details=False)
     reports: list[Any] = [{}]
     deadline = time.monotonic() + _WARM_UP_SECONDS
     for _ in range(_WARM_UP_RUNS):
@@ -62,6 +63,7 @@ def _warm_up(handle: Handler, code: str) -> None:
         if time.monotonic() > deadline:
             break
     session.last_solve = None
+    script.main_namespace()  # or each child would have the last run's objects to free
 
 
 def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
