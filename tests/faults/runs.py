@@ -91,7 +91,7 @@ class Run:
         assert rows == [(id, "correct", n) for n, id in enumerate(ids)]
         summary = json.loads((self.output / "summary.json").read_text())
         assert (summary["verdicts"], summary["complete"]) == ({"correct": self.count}, True)
-        assert not list(self.output.glob("*.tmp"))
+        assert not list(self.output.glob(".*"))
         if self.command == "grade":
             (copy,) = self.output.glob("responses-copy-*")
             assert copy.read_bytes() == self.source.read_bytes()

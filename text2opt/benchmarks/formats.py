@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ MAX_FILES = 200_000
 _NAMES_SHOWN = 8
 
 
-def read(path: Path, split: str = "test") -> list[Row]:
+def read(path: Path, split: str = "test") -> Iterable[Row]:
     if dcp.recognises(path):
         return dcp.read(path)
     if path.is_dir():
@@ -25,7 +26,7 @@ def read(path: Path, split: str = "test") -> list[Row]:
     return _read_tables([path])
 
 
-def _read_tables(paths: list[Path]) -> list[Row]:
+def _read_tables(paths: list[Path]) -> Iterable[Row]:
     records = chain.from_iterable(read_records(path, questions.COLUMNS) for path in paths)
     first = list(islice(records, 1))
     if first and text2opt_bench.recognises(first[0].fields):
@@ -33,7 +34,7 @@ def _read_tables(paths: list[Path]) -> list[Row]:
     return questions.to_rows(chain(first, records), str(paths[0]))
 
 
-def _read_folder(root: Path, split: str) -> list[Row]:
+def _read_folder(root: Path, split: str) -> Iterable[Row]:
     files = _files(root)
     if statements := list(filter(folders.is_statement, files)):
         return folders.read(statements, root)

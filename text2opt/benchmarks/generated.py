@@ -5,13 +5,13 @@ import json
 from collections.abc import Generator, Iterable
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from text2opt.benchmarks.rows import make_row
+from text2opt.drafts import replacing
 from text2opt.generation.parallel import Workers
 from text2opt.generation.problems import Problem, generate
 from text2opt.generation.program import standalone
@@ -91,11 +91,8 @@ def write_parquet(rows: Iterable[Row], file: BinaryIO) -> None:
 def save_rows(rows: Iterable[Row], path: Path) -> None:
     """Write Parquet or JSONL, by the file's ending. An interrupted write leaves `path` alone."""
     write = write_parquet if path.suffix.lower() == ".parquet" else write_jsonl
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        with (partial := Path(folder, "rows")).open("wb") as file:
-            write(rows, file)
-        partial.replace(path)
+    with replacing(path) as file:
+        write(rows, file)
 
 
 def generator_fingerprint() -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,22 +43,29 @@ def load_rows(
     name_or_path: str | Path, split: str = "test", *, errata: bool = True, described: bool = True
 ) -> list[Row]:
     """`described=False` also admits the rows of `generate --no-description`."""
+    return list(stream_rows(name_or_path, split, errata=errata, described=described))
+
+
+def stream_rows(
+    name_or_path: str | Path, split: str = "test", *, errata: bool = True, described: bool = True
+) -> Iterator[Row]:
+    """A table of questions, which may be of any size, is read a row at a time."""
     from text2opt.benchmarks.bundled import CONFIGS, SFT_CONFIGS, bundled_rows
 
     name = "default" if name_or_path == DEFAULT_DATASET else name_or_path
     if isinstance(name, str) and name in CONFIGS:
-        return bundled_rows(name, split)
-    if name in SFT_CONFIGS:
+        yield from bundled_rows(name, split)
+    elif name in SFT_CONFIGS:
         from text2opt.benchmarks.sft import split_problems
 
-        return split_problems(split)
+        yield from split_problems(split)
+    else:
+        from text2opt.benchmarks.errata import corrected
 
-    from text2opt.benchmarks.errata import corrected
-
-    rows = _published_rows(name, split)
-    if described and (blank := next((r for r in rows if not r["description"].strip()), None)):
-        raise InputError(f"{name}: the problem {blank['id']!r} has no description.")
-    return list(map(corrected, rows)) if errata else rows
+        for row in _published_rows(name, split):
+            if described and not row["description"].strip():
+                raise InputError(f"{name}: the problem {row['id']!r} has no description.")
+            yield corrected(row) if errata else row
 
 
 def benchmark_name(name_or_path: str | Path) -> str | None:
@@ -79,7 +86,7 @@ def fingerprint(rows: Iterable[Row]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _published_rows(name_or_path: str | Path, split: str) -> list[Row]:
+def _published_rows(name_or_path: str | Path, split: str) -> Iterable[Row]:
     from text2opt.benchmarks import formats, questions
     from text2opt.benchmarks.bundled import CONFIGS
     from text2opt.benchmarks.sources import RULER_SPLIT, SOURCES, HubDataset, find_source
@@ -107,7 +114,7 @@ def _published_rows(name_or_path: str | Path, split: str) -> list[Row]:
     )
 
 
-def _hub_records(repo: str, split: str, revision: str | None = None) -> list[Record]:
+def _hub_records(repo: str, split: str, revision: str | None = None) -> Iterator[Record]:
     from datasets import load_dataset
 
     try:
@@ -115,7 +122,7 @@ def _hub_records(repo: str, split: str, revision: str | None = None) -> list[Rec
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"{repo!r} did not load from the Hub, and is no file: {cause}") from error
-    return [
+    return (
         Record(f"{repo}, row {number}", {column_name(name): row[name] for name in row})
         for number, row in enumerate(dataset, 1)
-    ]
+    )

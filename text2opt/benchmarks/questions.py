@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from text2opt.benchmarks.bind import inferred_schema
@@ -19,6 +19,7 @@ from text2opt.grading.references import (
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Reference, Row
 from text2opt.records import Record
+from text2opt.spill import SpillMap
 
 QUESTION_COLUMNS = ("description", "question", "en_question", "problem")
 _ID_COLUMNS = ("id", "problem_id", "index")
@@ -29,21 +30,21 @@ COLUMNS = ("id", "reference", "data", *QUESTION_COLUMNS, *ANSWER_COLUMNS, *_OTHE
 _PARAMETER_FILE = re.compile(r"""open\(\s*["'][^"']*parameters\.json["'][^)]*\)""")
 
 
-def to_rows(records: Iterable[Record], source: str) -> list[Row]:
+def to_rows(records: Iterable[Record], source: str) -> Iterator[Row]:
     """Only the question reaches the prompt, so the old labels that some files keep cannot."""
-    rows: dict[str, Row] = {}
+    seen: SpillMap[str, bool] = SpillMap()
     for position, (where, fields) in enumerate(records):
         id = next(filter(None, (row_id(fields.get(c)) for c in _ID_COLUMNS)), str(position))
         try:
-            if id in rows:
+            if id in seen:
                 raise InputError(f"the id {id!r} is used twice")
             if not _is_blank(fields):
-                rows[id] = _to_row(id, fields) | {"category": _category(fields)}
+                seen[id] = True
+                yield _to_row(id, fields) | {"category": _category(fields)}
         except InputError as error:
             raise InputError(f"{where}: {error}.") from error
-    if not rows:
+    if not seen:
         raise InputError(f"{source} holds no problems.")
-    return list(rows.values())
 
 
 def row_with_parameters(

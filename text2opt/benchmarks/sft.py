@@ -5,12 +5,12 @@ import json
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from text2opt.benchmarks.binding import binding_prompt, binding_target, stated_instance
 from text2opt.benchmarks.bundled import SFT_CONFIGS, bundled_files, bundled_rows
 from text2opt.benchmarks.loading import load_rows
+from text2opt.drafts import replacing
 from text2opt.errors import InputError
 from text2opt.problem import Message, Row
 
@@ -83,7 +83,6 @@ def config_files(task: str) -> dict[str, list[str]]:
     for split in SPLITS:
         if not (path := folder / f"{split}.parquet").exists():
             table = pa.Table.from_pylist([sft_example(row, task) for row in split_problems(split)])
-            with TemporaryDirectory(dir=folder) as scratch:
-                pq.write_table(table, draft := Path(scratch, path.name))
-                draft.replace(path)
+            with replacing(path) as file:
+                pq.write_table(table, file)
     return {split: [str(folder / f"{split}.parquet")] for split in SPLITS}

@@ -1,20 +1,21 @@
-"""The progress bar and the closing table. Import this inside a command: rich is slow to load."""
+"""The progress bar and the closing table. rich is slow to load, so it is imported on use."""
 
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
 from text2opt.benchmarks.remarks import remark_lines
 from text2opt.cli import RESUME
 from text2opt.runs.folder import RESULTS
 from text2opt.runs.journal import read_journal
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _SHOWN_CAUSES = 3
 
@@ -24,8 +25,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
-def plain_console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+def plain_console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False)
 
 
 @contextmanager
@@ -33,6 +36,7 @@ def progress(total: int, done: int, label: str = "Grading") -> Iterator[Callable
     if not sys.stderr.isatty():
         yield lambda: None
         return
+    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -50,12 +54,11 @@ def accuracy_line(summary: Mapping[str, Any], count: int, unit: str) -> str:
 
 def finish(summary: Mapping[str, Any], output: Path, advice: str = RESUME) -> None:
     """Print the closing table, and exit with status 1 if the run is incomplete."""
-    console = plain_console()
-    table = Table("verdict", box=None, pad_edge=False)
-    table.add_column("replies", justify="right")
-    for verdict, count in sorted(summary["verdicts"].items(), key=lambda item: -item[1]):
-        table.add_row(verdict, f"{count:,}")
-    console.print(table)
+    counts = sorted(summary["verdicts"].items(), key=lambda item: -item[1])
+    table = [("verdict", "replies"), *((verdict, f"{count:,}") for verdict, count in counts)]
+    width = max(len(verdict) for verdict, _ in table)
+    for verdict, count in table:
+        print(f"{verdict:{width}}  {count:>7}")
     print()
     if summary["accuracy"] is None:
         print("No reply could be scored.")

@@ -10,6 +10,7 @@ from text2opt.grading.references import as_reference, row_id
 from text2opt.grading.replies import Samples, as_replies
 from text2opt.grading.scores import Scores, check_k
 from text2opt.grading.settings import GradingSettings
+from text2opt.grading.solutions.figures import solution_figures
 from text2opt.problem import Reference
 
 
@@ -61,9 +62,5 @@ def score(
             raise InputError(f"At index {index}, {error}.") from None
     results = warm_grader(settings).grade_all((r.reply, r.reference) for r in responses)
     rows = [result.to_row(r.id, r.sample) for r, result in zip(responses, results, strict=True)]
-    figures = Scores(rows).figures(sizes)
-    if any(response.reference.model for response in responses):
-        from text2opt.grading.solutions.figures import solution_figures
-
-        figures |= solution_figures(rows)
-    return {**figures, "results": rows}
+    scores = Scores(rows)
+    return {**scores.figures(sizes), **solution_figures(scores.problems), "results": rows}

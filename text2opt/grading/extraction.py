@@ -16,9 +16,10 @@ from text2opt.solvers.recognition import has_python_line, imported_names, is_min
 MAX_REPLY_CHARACTERS = 4_000_000
 
 _REASONING_TAG = re.compile(
-    r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)THINK\]", re.IGNORECASE
+    r"<(/?)(?i:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?i:THINK)\]"
 )
 _FENCE = re.compile(r"```+|~~~+")
+_BACKTICKS_ON, _ANY_FENCE_ON = re.compile(r"```.*"), re.compile(r"(?:```|~~~).*")
 _LANGUAGE = re.compile(r"[ \t]*[{.]{0,2}([\w+#-]*)")
 _CODE_TAG = re.compile(r"<(python|code|answer|solution)>", re.IGNORECASE)
 _CLOSING_TAGS = re.compile(r"^</\w+>.*", re.MULTILINE | re.DOTALL)
@@ -119,11 +120,9 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _fenced_blocks(text: str) -> Iterator[tuple[int, int, _Block]]:
-    marker, language, start, body, offset = "", "", 0, 0, 0
-    for line in text.split("\n"):
-        here, offset = offset, offset + len(line) + 1
-        if ("```" not in line and "~~~" not in line) or not (fence := _FENCE.search(line)):
-            continue
+    marker, language, start, body = "", "", 0, 0
+    for here, line, fence in _fence_lines(text):
+        offset = here + len(line) + 1
         before, after = line[: fence.start()].strip(), line[fence.end() :].strip()
         named = _LANGUAGE.match(after)
         name = named[1].lower() if named else ""
@@ -141,6 +140,16 @@ def _fenced_blocks(text: str) -> Iterator[tuple[int, int, _Block]]:
             marker, language, start, body = fence[0], name, here, offset
     if marker:
         yield start, len(text), _Block(language, _CLOSING_TAGS.sub("", text[body:]))
+
+
+def _fence_lines(text: str) -> Iterator[tuple[int, str, re.Match[str]]]:
+    """Each line that has a fence, with its offset and the first fence in it."""
+    # A pattern that starts with plain text is found several times as fast.
+    for found in (_ANY_FENCE_ON if "~" in text else _BACKTICKS_ON).finditer(text):
+        start = text.rfind("\n", 0, found.start()) + 1
+        line = text[start : found.end()]
+        if fence := _FENCE.search(line):
+            yield start, line, fence
 
 
 def _tagged_blocks(text: str) -> Iterator[_Block]:

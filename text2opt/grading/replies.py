@@ -1,11 +1,11 @@
 """Reads replies in the shapes that pipelines, trainers and logs hand them over in."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from text2opt.errors import InputError
 from text2opt.problem import Reference
+from text2opt.spill import SpillMap
 
 
 class Response(NamedTuple):
@@ -19,19 +19,19 @@ class Samples:
     """Numbers the replies to each problem as they come."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, tuple[int, object]] = {}
+        self._seen: SpillMap[str, tuple[int, object]] = SpillMap()
 
     def __bool__(self) -> bool:
         return bool(self._seen)
 
     def number(self, id: str, replies: list[str], reference: Reference) -> list[Response]:
-        count, answer = self._seen.get(id, (0, reference.label.answer))
+        count, answer = self._seen.get(id) or (0, reference.label.answer)
         if answer != reference.label.answer:
             raise InputError(
                 f"the id {id!r} has the answer {reference.label.answer} here and {answer} "
                 "earlier, but repeated ids are samples of one problem"
             )
-        self._seen[sys.intern(id)] = (count + len(replies), answer)
+        self._seen[id] = (count + len(replies), answer)
         return [Response(id, n, reply, reference) for n, reply in enumerate(replies, count)]
 
 

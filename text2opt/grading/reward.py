@@ -11,8 +11,8 @@ from text2opt.grading.grader import Grader, warm_grader
 from text2opt.grading.references import as_reference
 from text2opt.grading.replies import as_reply
 from text2opt.grading.results import Result, Verdict
-from text2opt.grading.scores import LEFT_OUT
 from text2opt.grading.settings import GradingSettings
+from text2opt.grading.tallies import LEFT_OUT
 from text2opt.problem import Reference
 
 _NEAR_MISSES = (Verdict.WRONG_OBJECTIVE, Verdict.WRONG_SOLUTION)

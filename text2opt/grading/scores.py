@@ -1,8 +1,7 @@
 """Accuracy, its standard error and pass@k over rows of results."""
 
 import math
-import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from statistics import fmean, stdev
 from typing import Any
@@ -10,8 +9,8 @@ from typing import Any
 from text2opt.errors import InputError
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.results import Verdict
+from text2opt.grading.tallies import each_judged, shares, tally
 
-LEFT_OUT = (Verdict.UNGRADED, Verdict.UNLABELLED)
 _USUAL_K = (*range(1, 11), 16, 20, 32, 50, 64, 100, 128, 256)
 
 
@@ -23,54 +22,48 @@ def pass_at_k(samples: int, correct: int, k: int) -> float:
 class Scores:
     """Every problem weighs the same, however many samples it has."""
 
-    def __init__(self, rows: Iterable[Mapping[str, Any]] = ()) -> None:
+    def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
         self._verdicts: Counter[str] = Counter()
-        self._judged: Counter[str] = Counter()
-        self._outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._protocol = "default"
-        for row in rows:
-            self.add(row)
+        self.problems = tally(map(self._note, rows))
+        self._judged = Counter({each: n for each, n in self.problems.items() if each.judged})
 
-    def add(self, row: Mapping[str, Any]) -> None:
+    def _note(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         self._verdicts[row["verdict"]] += 1
-        if row["verdict"] not in LEFT_OUT:
-            id = sys.intern(row["id"])
-            self._judged[id] += 1
-            self._outcomes[row["verdict"]][id] += 1
         self._protocol = row.get("protocol", self._protocol)
+        return row
 
     def figures(self, k: int | Iterable[int] | None = None) -> dict[str, Any]:
         """pass@k is given where every judged problem has at least k judged samples."""
-        counts = [(n, self._outcomes[Verdict.CORRECT][id]) for id, n in self._judged.items()]
-        shares = [correct / samples for samples, correct in counts]
-        fewest = min(self._judged.values(), default=0)
+        fewest = min((each.judged for each in self._judged), default=0)
         wanted = (*_USUAL_K, fewest) if k is None else check_k(k)
         return {
-            "accuracy": fmean(shares) if shares else None,
-            "stderr": _standard_error(shares),
-            **{
-                f"pass@{size}": fmean(pass_at_k(*count, size) for count in counts)
-                for size in sorted(set(wanted))
-                if 1 <= size <= fewest
-            },
+            "accuracy": fmean(shares(self._judged, [Verdict.CORRECT])) if self._judged else None,
+            "stderr": self._standard_error(),
+            **{f"pass@{n}": self._pass_at(n) for n in sorted(set(wanted)) if 1 <= n <= fewest},
             **self._rates(),
             "verdicts": {v.value: self._verdicts[v] for v in Verdict if self._verdicts[v]},
-            "problems": len(counts),
+            "problems": self._judged.total(),
             "responses": self._verdicts.total(),
             "complete": not self._verdicts[Verdict.UNGRADED],
         }
+
+    def _standard_error(self) -> float | None:
+        if (count := self._judged.total()) < 2:
+            return 0.0 if count else None
+        return stdev(shares(self._judged, [Verdict.CORRECT])) / math.sqrt(count)
+
+    def _pass_at(self, k: int) -> float:
+        return fmean(
+            each_judged(self._judged, lambda each: pass_at_k(each.judged, each.correct, k))
+        )
 
     def _rates(self) -> dict[str, Any]:
         """The protocol's own figures, if it has any."""
         if self._protocol not in PROTOCOLS or not self._judged:
             return {}
-        rates = {
-            name: fmean(
-                sum(self._outcomes[verdict][id] for verdict in verdicts) / samples
-                for id, samples in self._judged.items()
-            )
-            for name, verdicts in PROTOCOLS[self._protocol].rates.items()
-        }
+        named = PROTOCOLS[self._protocol].rates.items()
+        rates = {name: fmean(shares(self._judged, verdicts)) for name, verdicts in named}
         return {"rates": rates} if rates else {}
 
 
@@ -79,9 +72,3 @@ def check_k(k: int | Iterable[int]) -> list[int]:
     if not all(isinstance(size, int) and size >= 1 for size in sizes):
         raise InputError(f"k must be a whole number from 1 up, or a list of them, not {k!r}.")
     return sizes
-
-
-def _standard_error(shares: list[float]) -> float | None:
-    if len(shares) < 2:
-        return 0.0 if shares else None
-    return stdev(shares) / math.sqrt(len(shares))

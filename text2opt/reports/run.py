@@ -12,7 +12,8 @@ from text2opt.errors import InputError
 from text2opt.grading.references import row_id
 from text2opt.grading.replies import as_replies
 from text2opt.grading.results import Verdict
-from text2opt.grading.scores import LEFT_OUT, Scores
+from text2opt.grading.scores import Scores
+from text2opt.grading.tallies import LEFT_OUT
 from text2opt.records import Record, read_records
 from text2opt.reports import schema
 from text2opt.reports.marks import Mark, marks_of

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
+from text2opt.drafts import replacing
 from text2opt.models.base import digest
 from text2opt.ruler.generation import REVISION, Generator, Recipe
 
@@ -34,24 +34,20 @@ def config_file() -> Path:
 
 def save_samples(rows: Iterable[dict[str, Any]], path: Path) -> None:
     """Stream to Parquet or JSONL, by the file's ending. An interrupted write leaves no file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder, "samples")
+    with replacing(path) as file:
         if path.suffix.lower() == ".parquet":
-            _write_parquet(rows, draft)
+            _write_parquet(rows, file)
         else:
-            with draft.open("w", encoding="utf-8") as file:
-                file.writelines(f"{json.dumps(row)}\n" for row in rows)
-        draft.replace(path)
+            file.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
 
 
-def _write_parquet(rows: Iterable[dict[str, Any]], path: Path) -> None:
+def _write_parquet(rows: Iterable[dict[str, Any]], file: BinaryIO) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     remaining = iter(rows)
     tables = map(pa.Table.from_pylist, iter(lambda: list(islice(remaining, _ROW_GROUP)), []))
     first = next(tables)
-    with pq.ParquetWriter(path, first.schema, compression="zstd", use_dictionary=False) as writer:
+    with pq.ParquetWriter(file, first.schema, compression="zstd", use_dictionary=False) as writer:
         for table in chain([first], tables):
             writer.write_table(table)

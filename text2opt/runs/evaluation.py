@@ -97,9 +97,10 @@ def run_eval(
                 run = _Run(plan, asker, grader, results, oracle, advance)
                 run_blocking(run.finish(row for row in rows if row["id"] in unfinished))
         graded = results.finish(order)
-        figures = Scores(graded).figures() | run_figures(graded) | remarks(dataset, split, rows)
+        scores = Scores(graded)
+        figures = scores.figures() | run_figures(graded) | remarks(dataset, split, rows)
         figures |= plan.method.figures(list(graded))
-        return folder.write_summary(figures | solution_figures(graded, len(problems)))
+        return folder.write_summary(figures | solution_figures(scores.problems, len(problems)))
 
 
 def _select(rows: list[Row], ids: Sequence[str] | None, limit: int | None) -> list[Row]:

@@ -11,8 +11,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
 
+from text2opt.drafts import remove_drafts, replacing
 from text2opt.errors import InputError
-from text2opt.runs.journal import Journal, replacing
+from text2opt.runs.journal import Journal
 from text2opt.runs.results import ResultLog
 
 FORMAT_VERSION = 1
@@ -40,6 +41,7 @@ class RunFolder:
                 lock = os.open(self.path, os.O_RDONLY)
                 resources.callback(os.close, lock)
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                remove_drafts(self.path)
                 self._claim()
             except BlockingIOError:
                 raise InputError(f"Another run is using {self.path} right now.") from None

@@ -2,22 +2,23 @@
 
 import filecmp
 import hashlib
-import shutil
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from text2opt.drafts import copy_file
 from text2opt.grading.extraction import extract_program
 from text2opt.grading.grader import Grader
 from text2opt.grading.replies import Response
 from text2opt.grading.scores import Scores
 from text2opt.grading.settings import GradingSettings
+from text2opt.grading.solutions.figures import solution_figures
 from text2opt.parallel import for_each
 from text2opt.runs.folder import RunFolder
 from text2opt.runs.responses import ResponseFile
 from text2opt.runs.results import Key
+from text2opt.spill import SpillMap
 
 RESPONSES_COPY = "responses-copy-"
 """How the name of the folder's own copy of the responses file begins."""
@@ -38,7 +39,7 @@ def grade_file(
 ) -> dict[str, Any]:
     """Returns the summary. Responses that the folder has a verdict for are not run again."""
     with Grader(settings) as grader:
-        order, digest, checks_solutions = _check_all(responses, grader)
+        order, digest = _check_all(responses, grader)
         identity = {
             "command": "grade",
             "responses_fingerprint": digest,
@@ -61,12 +62,9 @@ def grade_file(
 
                 pending = (r for r in responses if not log.is_graded((r.id, r.sample)))
                 for_each(grade, pending, grader.concurrency)
-            rows = log.finish(order)
-            figures = Scores(rows).figures() | responses.dataset_remarks({id for id, _ in order})
-            if checks_solutions:
-                from text2opt.grading.solutions.figures import solution_figures
-
-                figures |= solution_figures(rows, responses.dataset_size)
+            scores = Scores(log.finish(order))
+            figures = scores.figures() | responses.dataset_remarks(lambda id: (id, 0) in order)
+            figures |= solution_figures(scores.problems, responses.dataset_size)
             if responses.skipped_ids:
                 figures["skipped_ids"] = sorted(responses.skipped_ids)
             return folder.write_summary({**figures, "responses_file": original.name})
@@ -75,21 +73,16 @@ def grade_file(
 def _keep_copy(file: Path, copy: Path) -> None:
     """So that a report can show the replies, wherever the file has gone by then."""
     if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):
-        draft = copy.with_name(f".{copy.name}.tmp")
-        draft.unlink(missing_ok=True)
-        shutil.copy(file, draft)  # with its mode, so that a private file stays private
-        draft.replace(copy)
+        copy_file(file, copy)
 
 
-def _check_all(responses: ResponseFile, grader: Grader) -> tuple[list[Key], str, bool]:
+def _check_all(responses: ResponseFile, grader: Grader) -> tuple[SpillMap[Key, bool], str]:
     """Read every row before any is graded, so that a bad one costs nothing."""
     responses.load_named_dataset()
-    order: list[Key] = []
-    checks_solutions = False
-    for response in responses:
-        if not order and (code := extract_program(response.reply[:100_000])):
+    order: SpillMap[Key, bool] = SpillMap()
+    for number, response in enumerate(responses):
+        if number == 0 and (code := extract_program(response.reply[:100_000])):
             grader.executor.prestart(code)
-        order.append((sys.intern(response.id), response.sample))
-        checks_solutions |= response.reference.model is not None
+        order[response.id, response.sample] = True
     with responses.path.open("rb") as file:
-        return order, hashlib.file_digest(file, "sha256").hexdigest()[:16], checks_solutions
+        return order, hashlib.file_digest(file, "sha256").hexdigest()[:16]

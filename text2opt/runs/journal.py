@@ -1,13 +1,12 @@
 """A JSONL file that is only appended to, so that a killed run loses nothing that it wrote."""
 
 import json
-import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
+from text2opt.drafts import replacing
 from text2opt.errors import InputError
 
 
@@ -25,22 +24,6 @@ def read_journal(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                     raise InputError(f"{path}, line {number} is damaged; delete that line.")
                 yield offset, row
             offset += len(line)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file's new content, which takes its place whole or not at all."""
-    draft = path.with_name(f"{path.name}.tmp")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fdatasync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 class Journal:

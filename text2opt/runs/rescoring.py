@@ -1,9 +1,9 @@
 """Scores a finished run again into a new folder. No program runs and no model is asked."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
+from text2opt.drafts import copy_file
 from text2opt.errors import InputError
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.rescoring import rescore
@@ -54,7 +54,7 @@ def rescore_run(run: Path, output: Path, protocol: str, *, errata: bool = True) 
     with RunFolder(output, identity) as folder:
         for journal in (*run.glob("*.jsonl"), *run.glob(f"{RESPONSES_COPY}*")):
             if journal.name != RESULTS and not (output / journal.name).exists():
-                shutil.copyfile(journal, output / "copy.tmp").replace(output / journal.name)
+                copy_file(journal, output / journal.name)
         log = folder.results()
         for key, row in rows.items():
             if not log.is_graded(key):

@@ -1,17 +1,18 @@
 """A file of responses, each paired with its reference."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from text2opt.benchmarks.loading import DEFAULT_DATASET, fingerprint, load_rows
+from text2opt.benchmarks.loading import DEFAULT_DATASET, fingerprint, stream_rows
 from text2opt.benchmarks.remarks import remarks
 from text2opt.errors import InputError
 from text2opt.grading.references import ANSWER_COLUMNS, as_reference, has_reference, row_id
 from text2opt.grading.replies import Response, Samples, as_replies
 from text2opt.problem import Reference, Row
 from text2opt.records import TOTAL, read_records
+from text2opt.spill import SpillMap
 
 RESPONSE_COLUMNS = ("response", "reply", "completion", "prediction")
 
@@ -28,31 +29,41 @@ class ResponseFile:
         """DCP-Bench's format, with a bare program as `model`. Known once a pass has begun."""
         self.skipped_ids: set[str] = set()
         """Those of a submission that are not in the dataset, which DCP-Bench passes over too."""
+        self._fingerprint: str | None = None
         self._reference = lru_cache(maxsize=64)(Reference.from_json)
 
     @cached_property
-    def _problems(self) -> dict[str, Row]:
-        return {row["id"]: row for row in load_rows(self._dataset or DEFAULT_DATASET, self._split)}
+    def _problems(self) -> SpillMap[str, str]:
+        """The reference of each id."""
+        problems: SpillMap[str, str] = SpillMap()
+
+        def keep(row: Row) -> Row:
+            problems[row["id"]] = row["reference"]
+            return row
+
+        rows = stream_rows(self._dataset or DEFAULT_DATASET, self._split)
+        self._fingerprint = fingerprint(map(keep, rows))
+        return problems
 
     def dataset_identity(self) -> dict[str, str | None]:
         """Call after a pass, which shows whether any row needed the dataset."""
-        if "_problems" not in vars(self):
+        if self._fingerprint is None:
             return {"dataset": None}
         return {
             "dataset": self._dataset or DEFAULT_DATASET,
             "split": self._split,
-            "dataset_fingerprint": fingerprint(self._problems.values()),
+            "dataset_fingerprint": self._fingerprint,
         }
 
     @property
     def dataset_size(self) -> int:
         """Zero if no row needed the dataset."""
-        return len(vars(self).get("_problems", ()))
+        return len(self._problems) if self._fingerprint else 0
 
-    def dataset_remarks(self, ids: set[str]) -> dict[str, Any]:
+    def dataset_remarks(self, is_used: Callable[[str], bool]) -> dict[str, Any]:
         if not self.dataset_size:
             return {}
-        rows = (row for id, row in self._problems.items() if id in ids)
+        rows = ({"id": id, "reference": cell} for id, cell in self._problems.items() if is_used(id))
         return remarks(self._dataset or DEFAULT_DATASET, self._split, rows)
 
     def __iter__(self) -> Iterator[Response]:
@@ -87,8 +98,9 @@ class ResponseFile:
 
     def _find_reference(self, id: str | None, fields: Mapping[str, Any]) -> Reference:
         has_own = has_reference(fields)
-        if (self._dataset is not None or not has_own) and id in self._problems:
-            return self._reference(self._problems[id]["reference"])
+        looks_up = self._dataset is not None or not has_own
+        if looks_up and id is not None and (cell := self._problems.get(id)):
+            return self._reference(cell)
         if has_own:
             return as_reference(fields)
         if id is None:

@@ -44,7 +44,9 @@ def hold_code() -> None:
     if os.uname().machine != "x86_64":  # elsewhere their size varies
         return
     for inode, mappings in groupby(list(_mappings()), lambda mapping: mapping.inode):
-        fixed = list(takewhile(lambda mapping: mapping.access in ("r--p", "r-xp", "---p"), mappings))
+        fixed = list(
+            takewhile(lambda mapping: mapping.access in ("r--p", "r-xp", "---p"), mappings)
+        )
         code = next((mapping for mapping in fixed if "x" in mapping.access), None)
         if not inode or not code or code.resident < _LEAST_USE:
             continue

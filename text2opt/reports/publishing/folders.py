@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from text2opt.drafts import replacing
 from text2opt.errors import InputError
 
 Files = Mapping[str, bytes | Path]
@@ -12,10 +13,7 @@ Files = Mapping[str, bytes | Path]
 def write_files(folder: Path, files: Files) -> None:
     try:
         for name, content in files.items():
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f".{path.name}.tmp")
-            draft.write_bytes(content if isinstance(content, bytes) else content.read_bytes())
-            draft.replace(path)
+            with replacing(folder / name) as file:
+                file.write(content if isinstance(content, bytes) else content.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error

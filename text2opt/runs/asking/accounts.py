@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from text2opt.grading.results import Verdict
-from text2opt.grading.scores import LEFT_OUT
+from text2opt.grading.tallies import LEFT_OUT
 from text2opt.models.base import Reply
 from text2opt.runs.asking.asker import Attempt
 

@@ -1,0 +1,42 @@
+"""Writes a file whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+_SUFFIX = ".text2opt-draft"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file's new content. Of several processes that do so at once, the last one wins."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(6).hex()}{_SUFFIX}")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fdatasync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """With its mode, so that a private file stays private."""
+    with source.open("rb") as old, replacing(target) as new:
+        os.fchmod(new.fileno(), source.stat().st_mode & 0o777)
+        shutil.copyfileobj(old, new)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left. Only for a folder that nothing else is writing to."""
+    for draft in folder.glob(f".*{_SUFFIX}"):
+        draft.unlink()

@@ -1,0 +1,62 @@
+"""What the samples of each problem came to, in memory that does not grow with the problems."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from text2opt.grading.results import Verdict
+from text2opt.spill import SpillMap
+
+LEFT_OUT = (Verdict.UNGRADED, Verdict.UNLABELLED)
+
+_Kind = tuple[str, bool | None]
+"""A verdict, and whether the program ran to its end, if it was checked by its solution."""
+
+
+class Tally(NamedTuple):
+    """The samples of one problem."""
+
+    counts: frozenset[tuple[_Kind, int]]
+
+    def among(self, verdicts: Collection[str]) -> int:
+        return sum(count for (verdict, _), count in self.counts if verdict in verdicts)
+
+    @property
+    def judged(self) -> int:
+        return sum(count for (verdict, _), count in self.counts if verdict not in LEFT_OUT)
+
+    @property
+    def correct(self) -> int:
+        return self.among([Verdict.CORRECT])
+
+    @property
+    def ran(self) -> int:
+        return sum(
+            count for (verdict, ran), count in self.counts if ran and verdict not in LEFT_OUT
+        )
+
+    @property
+    def is_checked_by_solution(self) -> bool:
+        return any(ran is not None for (_, ran), _ in self.counts)
+
+
+def tally(rows: Iterable[Mapping[str, Any]]) -> Counter[Tally]:
+    """How many problems have each tally."""
+    problems: SpillMap[str, dict[_Kind, int]] = SpillMap()
+    for row in rows:
+        counts, ran = problems.get(row["id"]) or {}, row.get("ran")
+        kind = (row["verdict"], None if ran is None else bool(ran))
+        problems[row["id"]] = counts | {kind: counts.get(kind, 0) + 1}
+    return Counter(Tally(frozenset(counts.items())) for _, counts in problems.items())
+
+
+def each_judged(problems: Counter[Tally], value: Callable[[Tally], float]) -> Iterator[float]:
+    """A value for each problem that has judged samples."""
+    for each, alike in problems.items():
+        if each.judged:
+            yield from repeat(value(each), alike)
+
+
+def shares(problems: Counter[Tally], verdicts: Collection[str]) -> Iterator[float]:
+    return each_judged(problems, lambda each: each.among(verdicts) / each.judged)
