@@ -18,10 +18,11 @@ RESPONSE_COLUMNS = ("response", "reply", "completion", "prediction")
 
 _SUBMISSION_COLUMN, _SUBMISSION_DATASET = "model", "dcp-bench"
 _COLUMNS = ("id", "reference", "data", _SUBMISSION_COLUMN, *RESPONSE_COLUMNS, *ANSWER_COLUMNS)
+_MOST_HELD, _ROW_OVERHEAD = 8_000_000, 500  # in characters
 
 
 class ResponseFile:
-    """Read afresh on each pass, so that a large file is never held in memory."""
+    """A large file is read afresh on each pass, so that it is never held in memory."""
 
     def __init__(self, path: Path, dataset: str | None = None, split: str = "test") -> None:
         self.path, self._dataset, self._split = path, dataset, split
@@ -30,7 +31,9 @@ class ResponseFile:
         self.skipped_ids: set[str] = set()
         """Those of a submission that are not in the dataset, which DCP-Bench passes over too."""
         self._fingerprint: str | None = None
-        self._reference = lru_cache(maxsize=64)(Reference.from_json)
+        self._reference = lru_cache(maxsize=64)(self._parse_reference)
+        self._held: list[Response] | None = None
+        self._room = _MOST_HELD
 
     @cached_property
     def _problems(self) -> SpillMap[str, str]:
@@ -67,6 +70,18 @@ class ResponseFile:
         return remarks(self._dataset or DEFAULT_DATASET, self._split, rows)
 
     def __iter__(self) -> Iterator[Response]:
+        if self._held is not None:
+            yield from self._held
+            return
+        held: list[Response] = []
+        for response in self._read():
+            self._room -= _ROW_OVERHEAD + len(response.reply) + len(response.reference.data or "")
+            if self._room >= 0:
+                held.append(response)
+            yield response
+        self._held = held if self._room >= 0 else None
+
+    def _read(self) -> Iterator[Response]:
         samples = Samples()
         for position, (where, fields) in enumerate(read_records(self.path, _COLUMNS), 1):
             id = row_id(fields.get("id"))
@@ -95,6 +110,10 @@ class ResponseFile:
         """So that its faults are reported as its own, and not against a line of this file."""
         if self._dataset is not None:
             _ = self._problems
+
+    def _parse_reference(self, cell: str) -> Reference:
+        self._room -= len(cell)
+        return Reference.from_json(cell)
 
     def _find_reference(self, id: str | None, fields: Mapping[str, Any]) -> Reference:
         has_own = has_reference(fields)

@@ -8,20 +8,22 @@ filled, its allocations lie side by side, most of them in one huge page that cos
 import ctypes
 import gc
 
-from text2opt.sandbox import huge_pages
+from text2opt.sandbox import mappings
 
 ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 """The highest values that glibc comes to by itself. With them it keeps what `settle` prepares."""
 
 _MOST_BLOCKS = 20_000
 _RUN_IN_FRESH_MEMORY = 8
-_LARGER_THAN_A_GAP = 3 * huge_pages.SIZE
+_LARGER_THAN_A_GAP = 3 * mappings.HUGE_PAGE
 _PAGE = 4096
 
 _libc = ctypes.PyDLL(None)
 _python_malloc, _malloc, _free = ctypes.pythonapi["PyObject_Malloc"], _libc.malloc, _libc.free
-_python_malloc.restype = _malloc.restype = ctypes.c_size_t
-_free.argtypes = [ctypes.c_size_t]
+_sbrk = _libc.sbrk
+_python_malloc.restype = _malloc.restype = _sbrk.restype = ctypes.c_size_t
+_free.argtypes = _sbrk.argtypes = [ctypes.c_size_t]
+_HEAP_START = _malloc(1)
 
 
 def settle() -> None:
@@ -29,8 +31,9 @@ def settle() -> None:
     gc.freeze()
     for size in range(16, 513, 16):
         _fill_python_gaps(size)
-    _fill_malloc_gaps()
-    _skip_to_huge_page()
+    if _heap_takes_large_blocks():
+        _fill_malloc_gaps()
+        _skip_to_huge_page()
 
 
 def _fill_python_gaps(size: int) -> None:
@@ -43,6 +46,14 @@ def _fill_python_gaps(size: int) -> None:
         previous = address
 
 
+def _heap_takes_large_blocks() -> bool:
+    """Not so with another allocator, or one that has ignored `ENVIRONMENT`."""
+    block = _malloc(_LARGER_THAN_A_GAP)
+    is_in_heap: bool = 0 < block < _sbrk(0)
+    _free(block)
+    return is_in_heap
+
+
 def _fill_malloc_gaps() -> None:
     _free(fresh := _malloc(_LARGER_THAN_A_GAP))
     # glibc adds 8 bytes to each request, and keeps a list of gaps for each size up to 1 KB.
@@ -53,10 +64,11 @@ def _fill_malloc_gaps() -> None:
 
 
 def _skip_to_huge_page() -> None:
-    if not (fresh := _malloc(_LARGER_THAN_A_GAP)):
-        return
-    edge = huge_pages.round_up(fresh + _PAGE)
-    huge_pages.leave_blank(edge)
+    fresh = _malloc(_LARGER_THAN_A_GAP)
+    edge = mappings.round_up(fresh + _PAGE)
+    mappings.leave_blank(edge)
+    # A fork takes less time over the pages of one huge page than over scattered ones.
+    mappings.collapse(mappings.round_up(_HEAP_START), edge)
     _free(fresh)
     # Just short of the edge, as the server must not write beyond it.
     _malloc(edge - fresh - _PAGE)

@@ -20,7 +20,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NoReturn
 
-from text2opt.sandbox import heap, huge_pages, script
+from text2opt.sandbox import heap, mappings, script
 
 Report = Callable[[Any], None]
 Handler = Callable[[Any, Report], int]
@@ -34,6 +34,7 @@ REPORT_FD = 3
 _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 22, 36, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _CAP_DAC_READ_SEARCH = 1 << 2
+_WHATEVER_THEIR_SIGNAL = 0x40000000  # __WALL
 _OPEN_FILES = 256
 
 _libc = ctypes.PyDLL(None, use_errno=True)
@@ -48,7 +49,7 @@ def serve(setup: dict[str, Any]) -> NoReturn:
     try:
         module, function = setup["prepare"].split(":")
         handle: Handler = getattr(import_module(module), function)(*setup["arguments"])
-        huge_pages.hold_code()
+        mappings.settle_libraries()
         _restrict(setup)
     except Exception as error:
         control.send(f"{type(error).__name__}: {error}"[:1000].encode(errors="replace"))
@@ -69,7 +70,7 @@ def _restrict(setup: dict[str, Any]) -> None:
         (resource.RLIMIT_NOFILE, _OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
-        _lower(limit, value)
+        resource.setrlimit(limit, _lowered(limit, value))
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     # Python and the solvers would turn an interrupt from outside into the program's own failure.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [_signal.SIGINT])
@@ -87,11 +88,11 @@ def _restrict(setup: dict[str, Any]) -> None:
     _check(_libc.prctl(_PR_SET_SECCOMP, 2, program, 0, 0))
 
 
-def _lower(limit: int, value: int) -> None:
+def _lowered(limit: int, value: int) -> tuple[int, int]:
     ceiling = resource.getrlimit(limit)[1]
     if ceiling != resource.RLIM_INFINITY:
         value = min(value, ceiling)
-    resource.setrlimit(limit, (value, value))
+    return value, value
 
 
 def _check(result: int) -> None:
@@ -105,6 +106,7 @@ def _fork_per_job(
     # os.fork would also rebuild the interpreter's thread and lock state, at a tenth of a small
     # program's cost. This process has one Python thread, so there is nothing to rebuild.
     fork, syscall = _libc.fork, _libc.syscall
+    cpu_limit = _lowered(resource.RLIMIT_CPU, cpu_seconds)
     room = _socket.CMSG_SPACE(JOB_FILES.size)
     while True:
         _, attachments, _, _ = control.recvmsg(1, room)
@@ -117,7 +119,7 @@ def _fork_per_job(
             try:
                 if ruleset is not None and syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0:
                     os._exit(script.BY_SIGNAL + _signal.SIGKILL)  # so that it gets no verdict
-                _lower(resource.RLIMIT_CPU, cpu_seconds)
+                resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
                 status = handle(_take_job(*files), _report)
             except OSError as error:
                 os.write(2, str(error).encode())
@@ -147,8 +149,5 @@ def _report(content: Any) -> None:
 
 
 def _has_children() -> bool:
-    try:
-        os.waitpid(-1, os.WNOHANG | 0x40000000)  # __WALL: whatever signal they end with
-    except ChildProcessError:
-        return False
-    return True
+    # Where there are none os.waitpid raises, which would touch a dozen pages more.
+    return bool(_libc.waitpid(-1, None, os.WNOHANG | _WHATEVER_THEIR_SIGNAL) != -1)
