@@ -51,7 +51,8 @@ app.command()(doctor)
 
 
 def main() -> None:
-    # Spares the exit a walk through every object that the libraries made on import.
+    # These spare the start and the exit their walks through all that libraries make on import.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
         app()

@@ -11,7 +11,7 @@ from text2opt.sandbox.jobs import Outcome, ServerDiedError, ServerUnavailableErr
 from text2opt.sandbox.limits import Limits
 from text2opt.sandbox.pool import Sandbox
 from text2opt.solvers.frameworks import server_profile, watched_modules
-from text2opt.solvers.recognition import imported_names
+from text2opt.solvers.recognition import GUROBI_MATRICES, imported_names
 
 
 class Executor:
@@ -22,6 +22,7 @@ class Executor:
         limits = Limits(cpu_seconds=settings.timeout)
         self.sandbox = Sandbox(limits, settings.worker_count, confined=settings.confined)
         self._profile = lru_cache(maxsize=256)(server_profile)
+        self._has_met_matrices = False
 
     def run(
         self,
@@ -56,6 +57,9 @@ class Executor:
     ) -> Outcome | Execution:
         """An `Execution` if the sandbox itself failed."""
         job = {"code": code, "data": data, "entry": entry, "details": details, **self._gaps}
+        if GUROBI_MATRICES in imports and not self._has_met_matrices:
+            # One such program imports SciPy in less time than a server for it takes to start.
+            self._has_met_matrices, imports = True, imports - {GUROBI_MATRICES}
         try:
             return self.sandbox.run(self._profile(imports), job)
         except ServerUnavailableError as error:

@@ -17,6 +17,7 @@ import site
 import struct
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -49,6 +50,7 @@ def serve(setup: dict[str, Any]) -> NoReturn:
     try:
         module, function = setup["prepare"].split(":")
         handle: Handler = getattr(import_module(module), function)(*setup["arguments"])
+        script.main_namespace()  # or each child would have the warm-up's objects to free
         mappings.settle_libraries()
         _restrict(setup)
     except Exception as error:
@@ -71,6 +73,10 @@ def _restrict(setup: dict[str, Any]) -> None:
         (resource.RLIMIT_CORE, 0),
     ):
         resource.setrlimit(limit, _lowered(limit, value))
+    # A waking server or child then takes no core from another, which would leave its own idle.
+    with suppress(OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     # Python and the solvers would turn an interrupt from outside into the program's own failure.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [_signal.SIGINT])

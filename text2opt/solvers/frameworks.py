@@ -10,7 +10,12 @@ from pathlib import Path
 from text2opt.registry import Registry
 from text2opt.sandbox.jobs import Profile
 from text2opt.sandbox.paths import package_folders
-from text2opt.solvers.recognition import MINIZINC_TEXT, SCIPY_SOLVERS, SCIPY_UNWATCHED
+from text2opt.solvers.recognition import (
+    GUROBI_MATRICES,
+    MINIZINC_TEXT,
+    SCIPY_SOLVERS,
+    SCIPY_UNWATCHED,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +131,7 @@ def watched_modules() -> list[str]:
 
 @cache
 def is_installed(module: str) -> bool:
-    return PathFinder.find_spec(module, package_folders()) is not None
+    return PathFinder.find_spec(module.partition(".")[0], package_folders()) is not None
 
 
 def find_minizinc() -> Path | None:
@@ -149,6 +154,8 @@ def server_profile(imports: frozenset[str]) -> Profile:
     used = [FRAMEWORKS[name] for name in FRAMEWORKS if FRAMEWORKS[name].module in imports]
     used = [framework for framework in used if not lack(framework.module)]
     libraries = (imports & _SLOW_IMPORTS).union(*(framework.libraries for framework in used))
+    if GUROBI_MATRICES in imports:
+        libraries |= {"numpy", "scipy.sparse"}
     adapters = dict.fromkeys(adapter for framework in used for adapter in framework.adapters)
     environment = [(f.licence_variable, path) for f in used if (path := f.own_licence())]
     readable = [path for _, path in environment]

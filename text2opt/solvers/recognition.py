@@ -12,6 +12,9 @@ SCIPY_UNWATCHED = (
 )
 """These count as imported wherever a program calls them, as in `optimize.minimize(...)`."""
 
+GUROBI_MATRICES = "gurobipy.MVar"
+"""Stands among the imports of a program that makes matrix variables, which import SciPy."""
+
 _WORD = re.compile(r"\w+")
 _IMPORT = re.compile(r"\b(?:import|__import__|import_module)\b")
 _SCIPY_SOLVER = re.compile(r"\b(?:linprog|milp)\b")
@@ -34,6 +37,8 @@ def imported_names(code: str) -> frozenset[str]:
         names.add(SCIPY_SOLVERS)
     if "scipy" in names and ("optimize" in names or "scipy.optimize" in code):
         names.update(_SCIPY_UNWATCHED_CALL.findall(code))
+    if "addMVar" in code:
+        names.add(GUROBI_MATRICES)
     return frozenset({MINIZINC_TEXT} if is_minizinc(code) else names)
 
 

@@ -15,7 +15,7 @@ from text2opt.solvers.record import SolveRecord
 from text2opt.solvers.session import CannotSolveError, session
 
 # Enough runs for the interpreter to specialise its hot code, which children then need not rewrite.
-_WARM_UP_RUNS = 10
+_WARM_UP_RUNS = 5
 _WARM_UP_SECONDS = 0.1
 
 
@@ -63,7 +63,6 @@ def _warm_up(handle: Handler, code: str) -> None:
         if time.monotonic() > deadline:
             break
     session.last_solve = None
-    script.main_namespace()  # or each child would have the last run's objects to free
 
 
 def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
