@@ -15,11 +15,11 @@ from text2opt.solvers.recognition import has_python_line, imported_names, is_min
 
 MAX_REPLY_CHARACTERS = 4_000_000
 
-_REASONING_TAG = re.compile(
-    r"<(/?)(?i:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?i:THINK)\]"
-)
-_FENCE = re.compile(r"```+|~~~+")
+# A pattern that starts with plain text is found several times as fast, so each has a quick form.
+_ANGLE_TAG = re.compile(r"</?(?i:think|thinking|thought|reasoning|scratchpad)>")
+_ANY_TAG = re.compile(rf"{_ANGLE_TAG.pattern}|\[/?THINK\]")
 _BACKTICKS_ON, _ANY_FENCE_ON = re.compile(r"```.*"), re.compile(r"(?:```|~~~).*")
+_FENCE = re.compile(r"```+|~~~+")
 _LANGUAGE = re.compile(r"[ \t]*[{.]{0,2}([\w+#-]*)")
 _CODE_TAG = re.compile(r"<(python|code|answer|solution)>", re.IGNORECASE)
 _CLOSING_TAGS = re.compile(r"^</\w+>.*", re.MULTILINE | re.DOTALL)
@@ -45,7 +45,8 @@ class _Block(NamedTuple):
 
 def extract_program(reply: str) -> str | None:
     """The last code block that uses a solver, or failing that the last block of Python."""
-    text = without_reasoning(reply.replace("\r\n", "\n").removeprefix("\ufeff"))
+    text = reply.replace("\r\n", "\n") if "\r" in reply else reply
+    text = without_reasoning(text.removeprefix("\ufeff"))
     blocks = [block for block in _blocks(text) if block.language not in _NOT_PROGRAMS]
     if code := _last_using_a_solver(blocks):
         return code
@@ -92,10 +93,10 @@ def _tidy(code: str) -> str:
 def without_reasoning(reply: str) -> str:
     kept: list[str] = []
     start, reasoning = 0, False
-    for tag in _REASONING_TAG.finditer(reply) if "<" in reply or "THINK]" in reply else ():
+    for tag in (_ANY_TAG if "THINK]" in reply else _ANGLE_TAG).finditer(reply):
         if not reasoning and _is_quoted(reply, tag.start()):
             continue
-        if tag[1] or tag[2]:
+        if "/" in tag[0]:
             if not reasoning:
                 kept.clear()  # the chat template opened the block, so all so far was reasoning
             start, reasoning = tag.end(), False
@@ -144,7 +145,6 @@ def _fenced_blocks(text: str) -> Iterator[tuple[int, int, _Block]]:
 
 def _fence_lines(text: str) -> Iterator[tuple[int, str, re.Match[str]]]:
     """Each line that has a fence, with its offset and the first fence in it."""
-    # A pattern that starts with plain text is found several times as fast.
     for found in (_ANY_FENCE_ON if "~" in text else _BACKTICKS_ON).finditer(text):
         start = text.rfind("\n", 0, found.start()) + 1
         line = text[start : found.end()]

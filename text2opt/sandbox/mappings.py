@@ -67,14 +67,17 @@ def settle_libraries() -> None:
         # Neighbours with the same access become one mapping.
         for mapping in fixed:
             _call("mprotect", mapping.start, mapping.size, _READ | _EXECUTE)
-        if code.size > _LARGEST_COPY and code.resident >= _LEAST_USE:
+        if code.resident < _LEAST_USE:
+            continue
+        start = round_up(fixed[0].start)
+        if code.size > _LARGEST_COPY:
             collapse(code.start, code.end)  # in the page cache, where all servers share it
-        elif code.resident >= _LEAST_USE:
-            _replace_with_copy(fixed)
+            start = code.end // HUGE_PAGE * HUGE_PAGE
+        _replace_with_copy(fixed, start)
 
 
-def _replace_with_copy(mappings: list[_Mapping]) -> None:
-    start, end = round_up(mappings[0].start), mappings[-1].end // HUGE_PAGE * HUGE_PAGE
+def _replace_with_copy(mappings: list[_Mapping], start: int) -> None:
+    end = mappings[-1].end // HUGE_PAGE * HUGE_PAGE
     size = end - start
     is_whole = sum(mapping.size for mapping in mappings) == mappings[-1].end - mappings[0].start
     if not (is_whole and 0 < size <= _LARGEST_COPY):

@@ -104,7 +104,7 @@ class Worker:
             **dict(self.profile.environment),
         }
         process = subprocess.Popen(
-            [sys.executable, "-S", "-P", "-c", _BOOTSTRAP],
+            [sys.executable, "-S", "-P", "-X", "no_debug_ranges", "-c", _BOOTSTRAP],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -17,6 +17,8 @@ from text2opt.solvers.session import CannotSolveError, session
 # Enough runs for the interpreter to specialise its hot code, which children then need not rewrite.
 _WARM_UP_RUNS = 5
 _WARM_UP_SECONDS = 0.1
+# A program must name the file or list its folder. For the rest, no time is spent on writing it.
+_WAYS_TO_THE_FILE = ("json", "JSON", "open(", "dir", "glob", "walk", "subprocess", "system")
 
 
 class Job(TypedDict):
@@ -69,7 +71,7 @@ def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
     session.begin(job, report)
     code, namespace = job["code"], script.main_namespace()
     if job["data"] is not None:
-        namespace["data"] = _provide(job["data"])
+        namespace["data"] = _provide(job["data"], code)
 
     contract: NamedContract | SolveProblemContract | None = None
     try:
@@ -108,10 +110,11 @@ def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
     return status
 
 
-def _provide(data: str) -> Any:
-    file = os.open("data.json", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-    os.write(file, data.encode())
-    os.close(file)
+def _provide(data: str, code: str) -> Any:
+    if any(word in code for word in _WAYS_TO_THE_FILE):
+        file = os.open("data.json", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        os.write(file, data.encode())
+        os.close(file)
     return json.loads(data)
 
 
