@@ -4,16 +4,16 @@ Neither library has a registry for local names, so the function that resolves a 
 whenever its module comes to be imported.
 """
 
+import sys
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from wrapt import register_post_import_hook
-
 DATASET, METRIC = "text2opt", "opt_exec_match"
 
+_LIBRARIES = ("datasets", "evaluate")
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -23,7 +23,26 @@ def metric_folder() -> Path:
     return installed if installed.is_dir() else _PACKAGE.parent / "metrics" / METRIC
 
 
+class _Lookout:
+    """An import finder that finds nothing. It spares wrapt's slow import to a program that uses
+    neither library."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in _LIBRARIES:
+            _add_hooks()
+
+
 def register() -> None:
+    if any(name in sys.modules for name in _LIBRARIES):
+        _add_hooks()
+    else:
+        sys.meta_path.insert(0, _Lookout())
+
+
+@cache
+def _add_hooks() -> None:
+    from wrapt import register_post_import_hook
+
     for module, resolver, name, folder in (
         ("datasets.load", "dataset_module_factory", DATASET, _PACKAGE),
         ("datasets.inspect", "dataset_module_factory", DATASET, _PACKAGE),
