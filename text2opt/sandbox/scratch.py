@@ -22,6 +22,21 @@ class Scratch:
         self.path = tempfile.mkdtemp(prefix=_PREFIX)
         self.fd = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
         fcntl.flock(self.fd, fcntl.LOCK_EX)
+        self._stamp: int | None = None
+        self._shows_changes = self._changes_with_a_file()
+
+    def _changes_with_a_file(self) -> bool:
+        """POSIX says that a folder's time does, but a file left unseen would be a leak."""
+        with suppress(OSError):
+            stamp = self._backdate()
+            os.close(os.open("probe", os.O_CREAT | os.O_WRONLY, 0o600, dir_fd=self.fd))
+            return os.fstat(self.fd).st_mtime_ns != stamp
+        return False
+
+    def _backdate(self) -> int:
+        """To a time that no later change can give the folder, however coarse the clock."""
+        os.utime(self.fd, (past := time.time() - 10, past))
+        return os.fstat(self.fd).st_mtime_ns
 
     def write_fault(self) -> str | None:
         """Finds what free space does not show, such as a quota that is used up."""
@@ -33,11 +48,15 @@ class Scratch:
         return None
 
     def empty(self) -> None:
+        if os.fstat(self.fd).st_mtime_ns == self._stamp:  # far quicker than listing it
+            return
         for name in os.listdir(self.fd):
             try:
                 os.unlink(name, dir_fd=self.fd)
             except IsADirectoryError:
                 _remove_tree(os.path.join(self.path, name))
+        if self._shows_changes:
+            self._stamp = self._backdate()
 
     def remove(self) -> None:
         try:

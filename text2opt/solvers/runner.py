@@ -15,7 +15,7 @@ from text2opt.solvers.record import SolveRecord
 from text2opt.solvers.session import CannotSolveError, session
 
 # Enough runs for the interpreter to specialise its hot code, which children then need not rewrite.
-_WARM_UP_RUNS = 5
+_WARM_UP_RUNS = 9
 _WARM_UP_SECONDS = 0.1
 # A program must name the file or list its folder. For the rest, no time is spent on writing it.
 _WAYS_TO_THE_FILE = ("json", "JSON", "open(", "dir", "glob", "walk", "subprocess", "system")
