@@ -222,7 +222,7 @@ def test_a_cache_that_cannot_be_written_is_no_fault(monkeypatch, tmp_path):
 def test_the_grading_process_stays_light():
     code = """
 import sys, text2opt.runs.grade
-assert not any("solutions" in name for name in sys.modules)
+assert "text2opt.grading.solutions.judge" not in sys.modules
 import text2opt.grading.solutions.judge
 assert not {"cpmpy", "numpy", "pydantic", "datasets"} & set(sys.modules)
 """

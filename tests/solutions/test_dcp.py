@@ -167,7 +167,7 @@ def test_a_minizinc_submission(tmp_path, grader):
 def test_a_submission_names_its_dataset(tmp_path, monkeypatch):
     write_problem(tmp_path, "halves")
     datasets = {"dcp-bench": dcp.read(tmp_path)}
-    monkeypatch.setattr("text2opt.runs.responses.load_rows", lambda name, *_, **__: datasets[name])
+    monkeypatch.setattr("text2opt.runs.responses.stream_rows", lambda name, _: datasets[name])
     path = write_jsonl(tmp_path / "s.jsonl", [{"id": "halves", "model": "pass"}])
     assert [response.reply for response in ResponseFile(path)] == ["pass"]
     with pytest.raises(InputError, match="none of its ids"):

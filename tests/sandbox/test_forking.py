@@ -1,0 +1,88 @@
+"""What a server does to make its forks cheap must change nothing for a program."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.programs import worth
+from text2opt.grading.executor import Executor
+from text2opt.grading.settings import GradingSettings
+from text2opt.sandbox import heap, worker
+from text2opt.sandbox.scratch import Scratch
+
+SAME_BYTES = """
+import ctypes, hashlib, gurobipy
+from text2opt.sandbox import mappings
+
+def digest(mapping):
+    return hashlib.sha256(ctypes.string_at(mapping.start, mapping.size)).digest()
+
+before = list(mappings._mappings())
+code = {mapping: digest(mapping) for mapping in before if mapping.inode and "x" in mapping.access}
+mappings.settle_libraries()
+assert len(code) > 10 and all(digest(mapping) == code[mapping] for mapping in code)
+print(len(before) - len(list(mappings._mappings())), flush=True)
+"""
+
+
+def test_settling_libraries_changes_no_code():
+    fewer = int(subprocess.check_output([sys.executable, "-c", SAME_BYTES + worth(1)]).split()[0])
+    assert fewer > 0 or os.uname().machine != "x86_64"
+
+
+@pytest.mark.parametrize("is_heeded", [True, False])
+def test_a_program_has_its_memory_however_the_allocator_behaves(monkeypatch, is_heeded):
+    if not is_heeded:
+        for name in heap.ENVIRONMENT:
+            monkeypatch.setitem(worker._ENVIRONMENT, name, "4096")
+    executor = Executor(GradingSettings(workers=1))
+    try:
+        reserve = "import mmap; room = mmap.mmap(-1, 3900 << 20)\n"
+        assert executor.run(reserve + worth(3)).objective == 3
+    finally:
+        executor.close()
+
+
+def test_programs_with_matrix_variables_come_to_share_scipy():
+    code = (
+        "import sys, gurobipy as gp\n"
+        "print('scipy.sparse' in sys.modules)\n"
+        "model = gp.Model()\n"
+        "model.setObjective(model.addMVar(3, ub=2).sum(), gp.GRB.MAXIMIZE)\n"
+        "model.optimize()\n"
+    )
+    executor = Executor(GradingSettings(workers=1))
+    try:
+        runs = [executor.run(code) for _ in range(3)]
+    finally:
+        executor.close()
+    assert [run.objective for run in runs] == [6, 6, 6]
+    assert [run.output.strip() for run in runs] == ["False", "True", "True"]
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "import json; print(json.load(open('data.json'))['n'])",
+        "import os, pathlib; print(eval(pathlib.Path(os.listdir()[0]).read_text())['n'])",
+        "import pathlib; print(eval(next(pathlib.Path().glob('data*')).read_text())['n'])",
+        "import pandas; print(pandas.read_json('data.json', typ='series')['n'])",
+    ],
+)
+def test_the_data_file_is_there_however_a_program_looks_for_it(run, reading):
+    assert run(reading, '{"n": 7}').output == "7\n"
+
+
+def test_a_folder_is_emptied_where_its_time_does_not_show_a_change(monkeypatch):
+    frozen = vars(os) | {"fstat": lambda _: SimpleNamespace(st_mtime_ns=5)}
+    monkeypatch.setattr("text2opt.sandbox.scratch.os", SimpleNamespace(**frozen))
+    scratch = Scratch()
+    for _ in range(2):
+        Path(scratch.path, "left").touch()
+        scratch.empty()
+        assert os.listdir(scratch.path) == []
+    scratch.remove()
