@@ -3,9 +3,10 @@
 import pytest
 
 from tests.solvers.dialects import DIALECTS, Problem
+from text2opt.grading.references import as_reference
 from text2opt.grading.results import Verdict
 from text2opt.solvers.frameworks import FRAMEWORKS
-from text2opt.solvers.scipy_sense import as_the_program_means
+from text2opt.solvers.scipy_sense import meant_sign
 
 PACK = Problem(costs=[3, 5], rows=[([2, 3], 11), ([-1, 1], 2)], maximise=True)  # worth 18
 
@@ -185,7 +186,23 @@ def test_a_model_over_copts_limit_goes_to_an_open_solver(outcome, run):
     ],
 )
 def test_scipy_programs_show_their_sense(minimum, source, meant):
-    assert as_the_program_means(minimum, [1, -1], source) == meant
+    sign = meant_sign([1, -1], source)
+    assert (sign * minimum if sign else abs(minimum)) == meant
+
+
+@pytest.mark.parametrize(
+    ("shown", "label", "verdict"),
+    [
+        ("res.x", -6, "correct"),
+        ("res.x", 6, "correct"),
+        ("res.x", -7, "wrong_objective"),
+        ("res.fun", 6, "wrong_objective"),
+        ("-res.fun", -6, "wrong_objective"),
+    ],
+)
+def test_only_a_sign_that_a_scipy_program_leaves_open_is_the_labels(grader, shown, label, verdict):
+    code = "from scipy.optimize import linprog\nres = linprog([1, -1], bounds=(2, 8))\n"
+    assert grader.grade_program(f"{code}print({shown})", as_reference(label)).verdict == verdict
 
 
 @pytest.mark.parametrize(("cost", "bounds", "meant"), [(1, (-8, 0), -8), (-1, (-9, -8), -8)])

@@ -42,6 +42,8 @@ class Execution:
     avoidable: bool = False
     variables: dict[str, float] = field(default_factory=dict)
     diagnosis: str = ""
+    unsigned: bool = False
+    """See `SolveRecord`."""
 
 
 def interpret(outcome: Outcome, imports: frozenset[str]) -> Execution:
@@ -66,6 +68,7 @@ def interpret(outcome: Outcome, imports: frozenset[str]) -> Execution:
         avoidable=failure is Verdict.UNGRADED,
         variables={name: value for name, value in values.items() if value is not None},
         diagnosis=_text(solve.get("diagnosis")),
+        unsigned=solve.get("unsigned") is True,
     )
 
 

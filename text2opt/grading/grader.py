@@ -11,7 +11,7 @@ from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
-from text2opt.grading.verdicts import judge
+from text2opt.grading.verdicts import judge, with_sign
 from text2opt.parallel import for_each
 from text2opt.problem import Reference
 
@@ -86,6 +86,7 @@ class Grader:
             return self._solutions
 
     def _result(self, execution: Execution, reference: Reference) -> Result:
+        execution = with_sign(execution, reference.label)
         verdict, reason = judge(execution, reference.label, self._protocol)
         return Result(
             verdict=verdict,

@@ -1,9 +1,21 @@
 """Sets what a program did against the label."""
 
+import math
+from dataclasses import replace
+
 from text2opt.grading.execution import Execution
 from text2opt.grading.protocols import Protocol
 from text2opt.grading.results import Verdict
 from text2opt.labels import Label
+
+
+def with_sign(execution: Execution, label: Label) -> Execution:
+    """An objective whose sign the program leaves open takes that of the label's nearest value."""
+    objective = execution.objective
+    if not (execution.unsigned and objective and label.values):
+        return execution
+    nearest = min(label.values, key=lambda value: abs(abs(value) - objective))
+    return replace(execution, objective=math.copysign(objective, nearest))
 
 
 def judge(execution: Execution, label: Label, protocol: Protocol) -> tuple[Verdict, str]:

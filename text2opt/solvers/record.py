@@ -12,6 +12,8 @@ class SolveRecord(TypedDict):
     objective: float | None
     """Set only where the status is `optimal`."""
     solver: str
+    unsigned: NotRequired[bool]
+    """The objective is a magnitude, as the program does not show whether it maximises."""
     variables: NotRequired[dict[str, float]]
     """Values by name, when details were asked for."""
     diagnosis: NotRequired[str]

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.optimize
 
 from text2opt.solvers.record import Status
-from text2opt.solvers.scipy_sense import as_the_program_means
+from text2opt.solvers.scipy_sense import meant_sign
 from text2opt.solvers.session import session
 
 MODEL_TYPES = ()
@@ -45,15 +45,16 @@ def _watched(solve: Callable[..., Any]) -> Callable[..., Any]:
             warnings.filterwarnings("ignore", "Unrecognized options")
             result = solve(*call.args, **call.kwargs)
         undecided = "unbounded or infeasible" in result.message
+        sign = meant_sign(np.ravel(call.arguments["c"]), session.program) if result.success else 1
         session.note(
             result,
             "highs" if on_highs else method,
             "infeasible_or_unbounded" if undecided else _STATUSES.get(result.status, "stopped"),
-            lambda: as_the_program_means(
-                result.fun, np.ravel(call.arguments["c"]), session.program
-            ),
+            lambda: sign * result.fun if sign else abs(result.fun),
             lambda: ((f"x[{index}]", value) for index, value in enumerate(result.x)),
         )
+        if sign is None and session.last_solve:
+            session.record(result, {**session.last_solve, "unsigned": True})
         return result
 
     return watched

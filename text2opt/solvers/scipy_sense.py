@@ -13,13 +13,13 @@ _CONVERSIONS = ("float", "int", "round", "rint", "float64")
 _UNCLEAR = 0
 
 
-def as_the_program_means(minimum: float, costs: Iterable[float], program: str) -> float:
-    """Where the source does not settle it, costs of one sign do: none above zero means that they
-    were negated. Failing that too, the optimum is taken to be no less than zero."""
+def meant_sign(costs: Iterable[float], program: str) -> int | None:
+    """What the minimum must be multiplied by. Where the source does not settle it, costs of one
+    sign do: none above zero means that they were negated."""
     for signs in (_signs(program), {1 if cost > 0 else -1 for cost in costs if cost}):
         if signs in ({1}, {-1}):
-            return min(signs) * minimum
-    return abs(minimum)
+            return min(signs)
+    return None
 
 
 @cache
