@@ -3,6 +3,8 @@ import subprocess
 import sys
 
 import datasets
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from dataset_scripts.card import CARD, render_card
@@ -10,6 +12,7 @@ from text2opt.benchmarks import bundled
 from text2opt.benchmarks.bind import bind_row
 from text2opt.benchmarks.builder import generate_dataset
 from text2opt.benchmarks.bundled import DATA, bundled_rows
+from text2opt.benchmarks.generated import save_rows
 from text2opt.benchmarks.rows import features, make_row
 from text2opt.errors import InputError
 from text2opt.generation.families import FAMILIES
@@ -35,6 +38,14 @@ def test_bundled_files():
     files = list(DATA.rglob("*.parquet"))
     assert {path.stem for path in files} == {*FAMILIES, "discrete"}
     assert sum(path.stat().st_size for path in files) <= 20e6
+
+
+def test_saving_gives_the_bundled_bytes(tmp_path):
+    bundled_file, again = DATA / "bind/test/jssp.parquet", tmp_path / "again.parquet"
+    if pq.read_metadata(bundled_file).created_by.split()[-1] != pa.__version__:
+        pytest.skip("another version of pyarrow wrote the bundled files")
+    save_rows(pq.read_table(bundled_file).to_pylist(), again)
+    assert again.read_bytes() == bundled_file.read_bytes()
 
 
 @pytest.mark.parametrize("split", ["test", "train"])

@@ -14,6 +14,7 @@ from text2opt.ruler.filler import sentences
 from text2opt.ruler.generation import REVISION, Generator, Recipe, load_tokenizer
 from text2opt.ruler.samples import read_samples
 from text2opt.ruler.tasks import TASKS
+from text2opt.tables import save_table
 
 
 def unigram(folder):
@@ -73,13 +74,13 @@ def test_a_sample_depends_on_the_seed_and_not_on_its_neighbours(rows):
 def test_saving_streams_and_an_interruption_leaves_nothing(rows, tmp_path, name):
     def interrupted():
         yield from rows * 10
-        assert sum(file.stat().st_size for file in tmp_path.glob("*/*")) > 10_000
+        assert sum(file.stat().st_size for file in tmp_path.iterdir()) > 10_000
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        files.save_samples(interrupted(), tmp_path / name)
+        save_table(interrupted(), tmp_path / name)
     assert not list(tmp_path.iterdir())
-    files.save_samples(rows, tmp_path / name)
+    save_table(rows, tmp_path / name)
     assert [s.prompt() for s in read_samples(tmp_path / name)] == [r["prompt"] for r in rows]
 
 

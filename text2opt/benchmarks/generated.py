@@ -3,15 +3,11 @@
 import hashlib
 import json
 from collections.abc import Generator, Iterable
-from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from text2opt.benchmarks.rows import make_row
-from text2opt.drafts import replacing
 from text2opt.generation.parallel import Workers
 from text2opt.generation.problems import Problem, generate
 from text2opt.generation.program import standalone
@@ -19,10 +15,11 @@ from text2opt.generation.recipe import Recipe
 from text2opt.generation.rewriting import Rewrite
 from text2opt.labels import Label
 from text2opt.problem import COLUMNS, Reference, Row
+from text2opt.tables import save_table
+from text2opt.tables import write_jsonl as write_jsonl
 
 FORMAT_VERSION = 1
 
-_ROW_GROUP = 256
 _MESSAGES = pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))
 _TYPES = {"prompt": _MESSAGES, "objective": pa.float64()}
 _SCHEMA = pa.schema({column: _TYPES.get(column, pa.string()) for column in COLUMNS})
@@ -75,24 +72,8 @@ def problem_row(problem: Problem, *, described: bool = True, rewrite: Rewrite | 
     return row if described else {**row, "description": "", "prompt": []}
 
 
-def write_jsonl(rows: Iterable[Row], file: BinaryIO) -> None:
-    for row in rows:
-        file.write(json.dumps(row).encode() + b"\n")
-
-
-def write_parquet(rows: Iterable[Row], file: BinaryIO) -> None:
-    remaining = iter(rows)
-    options = {"compression_level": 15, "use_dictionary": False, "write_statistics": False}
-    with pq.ParquetWriter(file, _SCHEMA, compression="zstd", **options) as writer:
-        while group := list(islice(remaining, _ROW_GROUP)):
-            writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
-
-
 def save_rows(rows: Iterable[Row], path: Path) -> None:
-    """Write Parquet or JSONL, by the file's ending. An interrupted write leaves `path` alone."""
-    write = write_parquet if path.suffix.lower() == ".parquet" else write_jsonl
-    with replacing(path) as file:
-        write(rows, file)
+    save_table(rows, path, schema=_SCHEMA, group_size=256, compression_level=15)
 
 
 def generator_fingerprint() -> str:
@@ -101,6 +82,8 @@ def generator_fingerprint() -> str:
     files = [
         *package.glob("generation/**/*.py"),
         *package.glob("generation/**/*.jinja"),
+        package / "problem.py",
+        package / "prompts/__init__.py",
         package / "prompts/direct.jinja",
         package / "benchmarks/rows.py",
         Path(__file__),

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from text2opt.benchmarks.binding import binding_prompt, binding_target, stated_instance
 from text2opt.benchmarks.bundled import SFT_CONFIGS, bundled_files, bundled_rows
 from text2opt.benchmarks.loading import load_rows
-from text2opt.drafts import replacing
 from text2opt.errors import InputError
 from text2opt.problem import Message, Row
+from text2opt.tables import save_table
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -66,8 +66,6 @@ def _size(row: Row) -> int:
 
 def config_files(task: str) -> dict[str, list[str]]:
     """Written on first use, and again when the problems or the code that shapes them change."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
     from huggingface_hub import cached_assets_path
 
     package = Path(__file__).parents[1]
@@ -82,7 +80,5 @@ def config_files(task: str) -> dict[str, list[str]]:
     folder = cached_assets_path("text2opt", task, version)
     for split in SPLITS:
         if not (path := folder / f"{split}.parquet").exists():
-            table = pa.Table.from_pylist([sft_example(row, task) for row in split_problems(split)])
-            with replacing(path) as file:
-                pq.write_table(table, file)
+            save_table((sft_example(row, task) for row in split_problems(split)), path)
     return {split: [str(folder / f"{split}.parquet")] for split in SPLITS}
