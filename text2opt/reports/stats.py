@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-_Z = NormalDist().inv_cdf(0.975)
+from text2opt.intervals import Z, wilson_interval
+
 _SIGN_FLIPS = 100_000
 
 
@@ -26,17 +27,14 @@ def accuracy(shares: Collection[float]) -> Estimate | None:
     if not shares:
         return None
     count, mean = len(shares), fmean(shares)
-    pull = _Z**2 / count
-    centre = (mean + pull / 2) / (1 + pull)
-    margin = _Z * math.sqrt((mean * (1 - mean) + pull / 4) / count) / (1 + pull)
-    return Estimate(mean, max(0.0, centre - margin), min(1.0, centre + margin), count)
+    return Estimate(mean, *wilson_interval(mean, count), count)
 
 
 def difference(changes: Sequence[float]) -> Estimate:
     """Agresti and Min's interval, which adds half a problem to each cell of the paired table."""
     count, total = len(changes) + 2, math.fsum(changes)
     squares = math.fsum(change**2 for change in changes) + 1
-    centre, margin = total / count, _Z * math.sqrt(squares - total**2 / count) / count
+    centre, margin = total / count, Z * math.sqrt(squares - total**2 / count) / count
     low, high = max(-1.0, centre - margin), min(1.0, centre + margin)
     return Estimate(fmean(changes), low, high, len(changes))
 

@@ -6,7 +6,9 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from text2opt.drafts import replacing
 from text2opt.errors import InputError, import_extra
+from text2opt.intervals import wilson_interval
 from text2opt.ruler.tasks import TASKS
 
 Cells = Sequence[Mapping[str, Any]]
@@ -36,8 +38,8 @@ def plot(models: Mapping[str, Cells], path: Path, protocol: str) -> None:
     with import_extra("matplotlib", "ruler").rc_context(_STYLE):
         figure = draw(models, protocol)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path, dpi=200, bbox_inches="tight")
+            with replacing(path) as file:
+                figure.savefig(file, format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight")
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -69,7 +71,7 @@ def draw(models: Mapping[str, Cells], protocol: str) -> Any:
 
 def _curve(panel: Any, cells: Cells, colour: str, marker: str) -> Any:
     lengths = [cell["target_length"] for cell in cells]
-    bounds = [_interval(cell["accuracy"], cell["scored"]) for cell in cells]
+    bounds = [wilson_interval(cell["accuracy"], cell["scored"]) for cell in cells]
     low, high = [100 * low for low, _ in bounds], [100 * high for _, high in bounds]
     if len(cells) == 1:
         panel.vlines(lengths, low, high, color=colour, alpha=0.2, linewidth=7)
@@ -94,11 +96,3 @@ def _frame(panel: Any, title: str, lengths: list[int]) -> None:
 
 def _short(length: int) -> str:
     return f"{length / (1024 if length % 1024 == 0 and length % 1000 else 1000):.3g}K"
-
-
-def _interval(share: float, count: int) -> tuple[float, float]:
-    """Wilson's, which unlike the standard error keeps a width at 0% and at 100%."""
-    from scipy.stats import binomtest
-
-    low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
-    return low, high
