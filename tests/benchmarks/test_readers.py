@@ -12,7 +12,7 @@ from tests.benchmarks.samples import bakery_files, bench_problem, jsonl, shelf_f
 from tests.programs import fenced, worth
 from tests.strategies.scripted import Scripted
 from text2opt.benchmarks.bind import bind_row, with_schema
-from text2opt.benchmarks.inputs import gives_answer_away
+from text2opt.benchmarks.formats.inputs import gives_answer_away
 from text2opt.benchmarks.loading import load_rows
 from text2opt.errors import InputError
 from text2opt.problem import COLUMNS, Reference

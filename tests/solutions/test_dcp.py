@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from text2opt.benchmarks import dcp
+from text2opt.benchmarks.formats import dcp
 from text2opt.benchmarks.loading import load_rows
 from text2opt.errors import InputError
 from text2opt.problem import Reference

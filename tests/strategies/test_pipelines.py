@@ -19,7 +19,7 @@ from tests.strategies.team import (
     math_model,
     plan,
 )
-from text2opt.benchmarks.contracts import Sample, to_row
+from text2opt.benchmarks.formats.contracts import Sample, to_row
 from text2opt.benchmarks.loading import load_rows
 from text2opt.errors import InputError
 from text2opt.labels import Label

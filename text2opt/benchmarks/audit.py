@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
-from text2opt.benchmarks import text2opt_bench
 from text2opt.benchmarks.errata import find_erratum
+from text2opt.benchmarks.formats import text2opt_bench
 from text2opt.generation.families import FAMILIES, get_family
 from text2opt.grading.grader import Grader
 from text2opt.grading.results import Result, Verdict

@@ -33,7 +33,7 @@ def load_benchmark(
 
     if split == RULER_SPLIT and (name := benchmark_name(name_or_path)):
         from text2opt.benchmarks.downloads import download
-        from text2opt.benchmarks.text2opt_bench import ruler_samples
+        from text2opt.benchmarks.formats.text2opt_bench import ruler_samples
 
         return Dataset.from_list(list(ruler_samples(download(name, split))))
     return Dataset.from_list(load_rows(name_or_path, split, errata=errata), features=features())
@@ -87,8 +87,9 @@ def fingerprint(rows: Iterable[Row]) -> str:
 
 
 def _published_rows(name_or_path: str | Path, split: str) -> Iterable[Row]:
-    from text2opt.benchmarks import formats, questions
+    from text2opt.benchmarks import formats
     from text2opt.benchmarks.bundled import CONFIGS
+    from text2opt.benchmarks.formats import questions
     from text2opt.benchmarks.sources import RULER_SPLIT, SOURCES, HubDataset, find_source
 
     if name := benchmark_name(name_or_path):

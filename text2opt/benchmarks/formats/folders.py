@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from text2opt.benchmarks import contracts, questions
+from text2opt.benchmarks.formats import contracts, questions
 from text2opt.errors import InputError
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Row

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from text2opt.benchmarks.bind import inferred_schema
-from text2opt.benchmarks.inputs import gives_answer_away, is_stated
+from text2opt.benchmarks.formats.inputs import gives_answer_away, is_stated
 from text2opt.benchmarks.rows import make_row
 from text2opt.errors import InputError
 from text2opt.grading.references import (

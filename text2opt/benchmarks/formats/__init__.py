@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from text2opt.benchmarks import dcp, folders, questions, text2opt_bench
+from text2opt.benchmarks.formats import dcp, folders, questions, text2opt_bench
 from text2opt.errors import InputError
 from text2opt.problem import Row
 from text2opt.records import TABLE_SUFFIXES, read_records
