@@ -44,6 +44,14 @@ outputs = [executor.run_to_end(trespass, None)[0].output, watched.result().outpu
 json.dump([rewards, outputs], open("answer.json", "w"))
 """
 
+LOSES_A_WORKER = """
+import os, sys
+from text2opt.cluster.connection import connect, ray
+
+connect(sys.argv[1])
+ray.wait([ray.remote(max_retries=0)(lambda: os._exit(1)).remote()])
+"""
+
 TRESPASS = """
 import os, socket, time
 print(os.path.dirname(os.getcwd()))
@@ -126,13 +134,18 @@ def test_killing_a_node_loses_and_duplicates_nothing(network, cli, tmp_path, rea
         wait_until(lambda: results.exists() and results.stat().st_size)
         kill(node)
         problems = generating.stdout.read()
-    for process in (grading, generating):
-        assert "Lost Ray node" in finish(process)[1]
+    (table, warnings), (_, more_warnings) = finish(grading), finish(generating)
+    assert "Lost Ray node" in warnings
+    assert "Lost Ray node" in more_warnings
     assert problems == cli(*generate, "--workers=1").stdout
-    cli(*grade, "--output=local")
+    assert table == cli(*grade, "--output=local").stdout.replace("local/", "ray/")
     assert untimed(read_jsonl(results)) == untimed(read_jsonl(tmp_path / "local/results.jsonl"))
     for name in ("run.json", "summary.json"):  # so either can resume the other
         assert (tmp_path / "ray" / name).read_text() == (tmp_path / "local" / name).read_text()
+
+
+def test_rays_notices_stay_off_standard_output(network):
+    assert network.run(sys.executable, "-c", LOSES_A_WORKER, ADDRESS)[0] == ""
 
 
 def test_a_killed_command_leaves_no_program_on_a_node(network, tmp_path):

@@ -58,6 +58,9 @@ def _join(address: str) -> None:
         except Exception as error:
             joined.set_exception(error)
 
+    # Whatever `log_to_driver` says, a thread of Ray's prints the cluster's errors on standard
+    # output until the process ends. Only this switch, made for its debugger, stops that.
+    ray._private.worker._worker_logs_enabled = False
     # On a thread, Ray can be given up on, and leaves our signal handlers alone.
     threading.Thread(target=join, daemon=True).start()
     try:
