@@ -51,6 +51,7 @@ setup(
         "text2opt.reports": ["templates/*"],
     },
     install_requires=[
+        "click>=8.5",
         "datasets>=4",
         "evaluate>=0.4.6",
         "gurobipy>=12",
@@ -71,7 +72,6 @@ setup(
         # gurobipy's matrix interface needs it, and replies use that.
         "scipy>=1.11",
         "seccompy>=0.2,<0.3",
-        "typer>=0.16",
         "wrapt>=1.17",
     ],
     extras_require=EXTRAS,

@@ -13,6 +13,7 @@ What cannot run here is in `NOT_RUN`, and is only parsed. Anything else that doe
 import ast
 import re
 import shlex
+from copy import deepcopy
 from itertools import pairwise
 from pathlib import Path
 from string import Template
@@ -20,10 +21,10 @@ from typing import NamedTuple
 
 import datasets
 import pytest
+from click import Context, Group
+from click.testing import CliRunner
 from huggingface_hub import constants
 from markdown_it import MarkdownIt
-from typer.main import get_command
-from typer.testing import CliRunner
 
 from tests import docs_files
 from tests.generation.test_describing import obliging
@@ -118,10 +119,11 @@ WALKS = walks()
 
 def parse(arguments, whole=True):
     """As the real command would, without running it."""
-    command = get_command(app)
-    while arguments and hasattr(command, "commands"):
-        command, arguments = command.commands[arguments[0]], arguments[1:]
+    command = app
+    while arguments and isinstance(command, Group):
+        _, command, arguments = command.resolve_command(Context(command), arguments)
     if not whole:
+        command = deepcopy(command)
         for parameter in command.params:
             parameter.required = False
     if arguments or whole:

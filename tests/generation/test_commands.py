@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.cli.app import app

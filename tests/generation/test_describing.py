@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from tests.models.fixtures import no_keys, server
 from tests.models.server import STALL, CutOff, Fault

@@ -1,50 +1,31 @@
-"""`text2opt ablate`."""
-
+import sys
+from pathlib import Path
 from typing import Any
 
-from typer import Exit
+import click
 
-from text2opt.cli import asking
-from text2opt.cli import options as shared
+from text2opt.cli import asking, options
 
 
-def ablate(
-    model: asking.Model,
-    output: shared.Output,
-    dataset: asking.Dataset = "text2opt",
-    split: shared.Split = "test",
-    ids: asking.Ids = None,
-    limit: asking.Limit = None,
-    options: asking.Options = None,
-    temperature: asking.Temperature = None,
-    max_tokens: asking.MaxTokens = None,
-    reasoning_effort: asking.ReasoningEffort = None,
-    seed: asking.Seed = 0,
-    framework: asking.Framework = None,
-    prompts: asking.Prompts = None,
-    call_budget: asking.CallBudget = None,
-    token_budget: asking.TokenBudget = None,
-    base_url: asking.BaseUrl = None,
-    model_options: asking.ModelOptions = None,
-    concurrency: asking.Concurrency = 32,
-    request_timeout: asking.RequestTimeout = 900.0,
-    protocol: shared.Protocol = "default",
-    timeout: shared.Timeout = 60.0,
-    workers: shared.Workers = None,
-    unconfined: shared.Unconfined = False,
-) -> None:
+@click.command()
+@asking.model
+@options.run_folder
+@asking.problems
+@asking.calls
+@asking.provider()
+@options.protocol
+@options.running
+def ablate(output: Path, **keywords: Any) -> None:
     """Run ORMind whole, under each of its seven switches and as one prompt, and compare them."""
-    keywords = asking.keywords(dict(locals()))
-
     from text2opt.cli import display
     from text2opt.runs.ablation import TABLE, run_ablation
 
-    rows = run_ablation(**keywords, progress=display.progress)
+    rows = run_ablation(output=output, **keywords, progress=display.progress)
     _show(rows)
     print(f"\nTable: {output / TABLE}")
     if unfinished := next((row["variant"] for row in rows if row["ungraded"]), None):
         display.explain_incomplete(output / unfinished)
-        raise Exit(1)
+        sys.exit(1)
 
 
 def _show(rows: list[dict[str, Any]]) -> None:

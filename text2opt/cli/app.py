@@ -1,53 +1,59 @@
-"""The `text2opt` command. Command modules import what they need only when they run."""
+"""The `text2opt` command.
+
+Only the chosen command's module is loaded. `--help` loads them all, so each imports the rest of
+the package only when it runs.
+"""
 
 import atexit
 import gc
 import sys
+from pkgutil import resolve_name
+from typing import Any
 
-import typer
+import click
 
 from text2opt.cli import RESUME
-from text2opt.cli.ablate import ablate
-from text2opt.cli.doctor import doctor
-from text2opt.cli.eval import evaluate
-from text2opt.cli.generate import generate
-from text2opt.cli.grade import grade
-from text2opt.cli.leaderboard import leaderboard
-from text2opt.cli.publish import publish
-from text2opt.cli.report import report
-from text2opt.cli.rescore import rescore
-from text2opt.cli.ruler import ruler
-from text2opt.cli.solve import solve
-from text2opt.cli.submit import submit
-from text2opt.cli.trace import trace
-from text2opt.cli.train import train
-from text2opt.cli.verify import verify
 from text2opt.errors import InputError, Text2OptError
 
-_INTERRUPTED = 130  # what typer turns Ctrl-C into
+COMMANDS = {
+    "grade": "text2opt.cli.grade:grade",
+    "eval": "text2opt.cli.eval:evaluate",
+    "rescore": "text2opt.cli.rescore:rescore",
+    "solve": "text2opt.cli.solve:solve",
+    "trace": "text2opt.cli.trace:trace",
+    "ablate": "text2opt.cli.ablate:ablate",
+    "generate": "text2opt.cli.generate:generate",
+    "verify": "text2opt.cli.verify:verify",
+    "report": "text2opt.cli.report:report",
+    "submit": "text2opt.cli.submit:submit",
+    "leaderboard": "text2opt.cli.leaderboard:leaderboard",
+    "publish": "text2opt.cli.publish:publish",
+    "doctor": "text2opt.cli.doctor:doctor",
+    "train": "text2opt.cli.train:train",
+    "ruler": "text2opt.cli.ruler:ruler",
+}
 
-app = typer.Typer(
-    help="Did a language model turn an optimization problem into the right solver program?",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.command()(grade)
-app.command("eval")(evaluate)
-app.command()(rescore)
-app.command()(solve)
-app.command()(trace)
-app.command()(ablate)
-app.command()(generate)
-app.command()(verify)
-app.add_typer(train, name="train")
-app.add_typer(ruler, name="ruler")
-app.command()(report)
-app.command()(submit)
-app.command()(leaderboard)
-app.command()(publish)
-app.command()(doctor)
+
+class _App(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a misspelt name, click suggests the closest of those that are loaded.
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:
+            self.add_command(resolve_name(COMMANDS[name]), name)
+        return super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would only say "Aborted!"
+            sys.exit(f"Interrupted. {RESUME}")
+
+
+@click.group(cls=_App, context_settings={"show_default": True})
+def app() -> None:
+    """Did a language model turn an optimization problem into the right solver program?"""
 
 
 def main() -> None:
@@ -63,7 +69,3 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:  # such as a full disk
         sys.exit(f"Error: {error}. {RESUME}")
-    except SystemExit as stop:
-        if stop.code == _INTERRUPTED:
-            sys.exit(f"Interrupted. {RESUME}")
-        raise

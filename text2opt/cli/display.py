@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
-
 from text2opt.benchmarks.remarks import remark_lines
 from text2opt.cli import RESUME
 from text2opt.runs.folder import RESULTS
@@ -74,7 +72,7 @@ def finish(summary: Mapping[str, Any], output: Path, advice: str = RESUME) -> No
     print(f"Results: {output / RESULTS}")
     if not summary["complete"]:
         explain_incomplete(output, advice)
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def explain_incomplete(output: Path, advice: str = RESUME) -> None:

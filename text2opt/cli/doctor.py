@@ -1,6 +1,9 @@
-import typer
+import sys
+
+import click
 
 
+@click.command()
 def doctor() -> None:
     """Say what this machine can confine and solve, by trying it."""
     from text2opt.cli.display import printable
@@ -14,4 +17,4 @@ def doctor() -> None:
             print(printable(f"  {mark:6}  {finding.subject:20}  {finding.detail}"))
             healthy &= finding.ok or not finding.required
     if not healthy:
-        raise typer.Exit(1)
+        sys.exit(1)

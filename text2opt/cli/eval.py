@@ -1,62 +1,37 @@
-import gc
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-from typer import Option
+import click
 
-from text2opt.cli import asking
-from text2opt.cli import options as shared
+from text2opt.cli import asking, options
 
 
-def evaluate(
-    model: asking.Model,
-    output: shared.Output,
-    dataset: asking.Dataset = "text2opt",
-    split: shared.Split = "test",
-    ids: asking.Ids = None,
-    limit: asking.Limit = None,
-    strategy: asking.Strategy = "direct",
-    options: asking.Options = None,
-    roles: asking.Roles = None,
-    oracle: Annotated[
-        bool, Option("--oracle", help="Let the label guide repairs. Marked: it is no fair score.")
-    ] = False,
-    baseline: Annotated[
-        str | None, Option(help="An earlier run to reuse as sample 0.", metavar="DIR")
-    ] = None,
-    samples: asking.Samples = None,
-    temperature: asking.Temperature = None,
-    max_tokens: asking.MaxTokens = None,
-    reasoning_effort: asking.ReasoningEffort = None,
-    seed: asking.Seed = 0,
-    framework: asking.Framework = None,
-    prompts: asking.Prompts = None,
-    call_budget: asking.CallBudget = None,
-    token_budget: asking.TokenBudget = None,
-    base_url: asking.BaseUrl = None,
-    model_options: asking.ModelOptions = None,
-    fallback_model: asking.FallbackModel = None,
-    concurrency: asking.Concurrency = 32,
-    request_timeout: asking.RequestTimeout = 900.0,
-    protocol: shared.Protocol = "default",
-    timeout: shared.Timeout = 60.0,
-    workers: shared.Workers = None,
-    ray: shared.Ray = None,
-    unconfined: shared.Unconfined = False,
-) -> None:
+@click.command("eval")
+@asking.model
+@options.run_folder
+@asking.problems
+@asking.strategy(default="direct")
+@asking.calls
+@click.option(
+    "--oracle", is_flag=True, help="Let the label guide repairs. Marked: it is no fair score."
+)
+@click.option("--baseline", metavar="DIR", help="An earlier run to reuse as sample 0.")
+@asking.provider()
+@options.protocol
+@options.running
+@options.ray
+def evaluate(output: Path, **keywords: Any) -> None:
     """Ask a model for each problem's program, and grade it.
 
     Every reply is saved as it arrives. Run the same command again to resume.
     """
-    keywords = asking.keywords(dict(locals()))
-    # Importing a provider's SDK makes many objects and no garbage, so collecting often is waste.
-    gc.set_threshold(50_000)
-
     from text2opt.cli import display
     from text2opt.runs.evaluation import run_eval
 
-    summary = run_eval(**keywords, progress=partial(display.progress, label="Evaluating"))
+    progress = partial(display.progress, label="Evaluating")
+    summary = run_eval(output=output, **keywords, progress=progress)
     print(display.printable("\n".join(_remarks(summary))), end="\n\n")
     display.finish(summary, output)
 

@@ -1,51 +1,64 @@
-"""`text2opt generate`."""
-
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing, redirect_stdout
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from text2opt.cli import asking, options
 from text2opt.errors import InputError
 
+_COUNT, _SCORE = click.IntRange(min=1), click.IntRange(0, 100)
 
+
+@click.command()
+@click.argument("family", required=False, help='A family, or "all".')
+@click.option("-n", "count", type=_COUNT, default=10, help="Problems per family.")
+@click.option("--size", default="small", help="small or large.")
+@click.option("--seed", default=42, help="Seed 0 gives the bundled problems.")
+@click.option("--split", default="train", help="Whose wording to use: train or test.")
+@options.pairs("--params", form="NAME=VALUE", help="As in --list. May be repeated.")
+@options.output("A new .jsonl or .parquet file. Default: standard output.")
+@click.option("--workers", type=_COUNT, help="Default: one per core.")
+@options.ray
+@click.option("--description/--no-description", default=True, help="Write each problem in words.")
+@click.option(
+    "--describe-with", metavar="PROVIDER/NAME", help="A model that words each problem afresh."
+)
+@asking.base_url
+@asking.max_tokens
+@click.option(
+    "--max-ambiguity",
+    type=_SCORE,
+    default=20,
+    help="Reject wording that the model scores above this.",
+)
+@click.option(
+    "--min-realism", type=_SCORE, default=0, help="Reject wording that the model scores below this."
+)
+@click.option(
+    "--list", "list_families", is_flag=True, help="Show the families and their parameters."
+)
+@click.pass_context
 def generate(
-    context: typer.Context,
-    family: Annotated[str | None, typer.Argument(help='A family, or "all".')] = None,
-    count: Annotated[int, typer.Option("-n", min=1, help="Problems per family.")] = 10,
-    size: Annotated[str, typer.Option(help="small or large.")] = "small",
-    seed: Annotated[int, typer.Option(help="Seed 0 gives the bundled problems.")] = 42,
-    split: Annotated[str, typer.Option(help="Whose wording to use: train or test.")] = "train",
-    params: Annotated[
-        list[str] | None, typer.Option(help="NAME=VALUE, as in --list. May be repeated.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", help="A new .jsonl or .parquet file. Default: standard output."
-        ),
-    ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Default: one per core.")] = None,
-    ray: options.Ray = None,
-    description: Annotated[bool, typer.Option(help="Write each problem in words.")] = True,
-    describe_with: Annotated[
-        str | None,
-        typer.Option(help="A model that words each problem afresh.", metavar="PROVIDER/NAME"),
-    ] = None,
-    base_url: asking.BaseUrl = None,
-    max_tokens: asking.MaxTokens = None,
-    max_ambiguity: Annotated[
-        int, typer.Option(min=0, max=100, help="Reject wording that the model scores above this.")
-    ] = 20,
-    min_realism: Annotated[
-        int, typer.Option(min=0, max=100, help="Reject wording that the model scores below this.")
-    ] = 0,
-    list_families: Annotated[
-        bool, typer.Option("--list", help="Show the families and their parameters.")
-    ] = False,
+    context: click.Context,
+    family: str | None,
+    count: int,
+    size: str,
+    seed: int,
+    split: str,
+    params: dict[str, str],
+    output: Path | None,
+    workers: int | None,
+    ray: str | None,
+    description: bool,
+    describe_with: str | None,
+    base_url: str | None,
+    max_tokens: int | None,
+    max_ambiguity: int,
+    min_realism: int,
+    list_families: bool,
 ) -> None:
     """Make fresh problems with proved labels.
 
@@ -53,7 +66,7 @@ def generate(
     kept in OUTPUT.calls, so run the same command again to resume.
     """
     from text2opt.benchmarks.generated import generated_rows, save_rows, write_jsonl
-    from text2opt.cli.display import progress
+    from text2opt.cli.tables import check_new_table, save_table
     from text2opt.generation.parallel import open_workers
     from text2opt.generation.problems import ShortfallError
     from text2opt.generation.recipe import recipes
@@ -63,12 +76,10 @@ def generate(
         return
     if family is None:
         raise InputError("Name a family; --list shows them.")
-    wanted = recipes(family, split, size, seed, options.pairs("--params", params, "NAME=VALUE"))
+    wanted = recipes(family, split, size, seed, params)
     if output:
-        options.check_new_table(output)
+        check_new_table(output)
     total = count * len(wanted)
-    stdout = sys.stdout.buffer
-    context.with_resource(redirect_stdout(sys.stderr))  # where Ray's notices cannot mix with rows
     pool = context.with_resource(open_workers(workers, ray))
     made, shortfall = 0, None
     if describe_with is None:
@@ -85,25 +96,21 @@ def generate(
         calls = output.with_name(f"{output.name}.calls")
         source = described_rows(wanted, count, pool, settings, calls)
 
-    def rows(advance: Callable[[], None]) -> Iterator[dict[str, Any]]:
+    def rows() -> Iterator[dict[str, Any]]:
         """Ends early rather than fail, so that the problems made so far are saved."""
         nonlocal made, shortfall
         try:
             for row in source:
                 made += 1
-                advance()
                 yield row
         except ShortfallError as error:
             shortfall = error
 
     if output is None:
-        write_jsonl(rows(lambda: None), stdout)
+        write_jsonl(rows(), sys.stdout.buffer)
     else:
-        try:
-            with progress(total, 0, "Generating") as advance, closing(source):
-                save_rows(rows(advance), output)
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+        with closing(source):
+            save_table(save_rows, rows(), total, output)
         if not made:
             output.unlink()
     if shortfall:

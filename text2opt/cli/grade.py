@@ -1,25 +1,32 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 from text2opt.cli import options
 
 
+@click.command()
+@click.argument("responses", type=options.PATH, help="A JSONL, JSON, CSV or Parquet file.")
+@options.run_folder
+@click.option(
+    "--dataset", help="Where to look ids up: a config, a Hub id or a path.  [default: text2opt]"
+)
+@options.split
+@options.protocol
+@options.running
+@options.ray
 def grade(
-    responses: Annotated[Path, Argument(help="A JSONL, JSON, CSV or Parquet file.")],
-    output: options.Output,
-    dataset: Annotated[
-        str | None,
-        Option(help="Where to look ids up: a config, a Hub id or a path.  [default: text2opt]"),
-    ] = None,
-    split: options.Split = "test",
-    protocol: options.Protocol = "default",
-    timeout: options.Timeout = 60.0,
-    workers: options.Workers = None,
-    ray: options.Ray = None,
-    unconfined: options.Unconfined = False,
+    responses: Path,
+    output: Path,
+    dataset: str | None,
+    split: str,
+    protocol: str,
+    timeout: float,
+    workers: int | None,
+    unconfined: bool,
+    ray: str | None,
 ) -> None:
     """Grade a file of model replies.
 

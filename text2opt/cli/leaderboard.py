@@ -1,23 +1,32 @@
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from text2opt.cli import RESUME, options
 
 
+@click.command()
+@click.argument("submissions", type=options.PATH, help="A folder of submissions, or one of them.")
+@options.output("The site's folder.", metavar="SITE", required=True)
+@click.option(
+    "--dataset", multiple=True, help="Also rank `large` or a named benchmark. Repeatable."
+)
+@click.option(
+    "--private",
+    type=options.PATH,
+    multiple=True,
+    help="Also rank this file, showing only scores. Repeatable.",
+)
+@options.timeout
+@options.workers
 def leaderboard(
-    submissions: Annotated[Path, Argument(help="A folder of submissions, or one of them.")],
-    output: Annotated[Path, Option("--output", "-o", help="The site's folder.", metavar="SITE")],
-    dataset: Annotated[
-        list[str] | None, Option(help="Also rank `large` or a named benchmark. Repeatable.")
-    ] = None,
-    private: Annotated[
-        list[Path] | None, Option(help="Also rank this file, showing only scores. Repeatable.")
-    ] = None,
-    timeout: options.Timeout = 60.0,
-    workers: options.Workers = None,
+    submissions: Path,
+    output: Path,
+    dataset: tuple[str, ...],
+    private: tuple[Path, ...],
+    timeout: float,
+    workers: int | None,
 ) -> None:
     """Grade every submission again, confined, and build a static site that ranks them."""
     from text2opt.cli import display
@@ -29,9 +38,9 @@ def leaderboard(
 
     settings = GradingSettings(timeout=timeout, workers=workers)
     files = find_submissions(submissions)
-    site.check_destination(output, [submissions, *(private or ())])
+    site.check_destination(output, [submissions, *private])
     files = [file for file in files if file.resolve() != (output / site.SCORES).resolve()]
-    standings = rank(files, Splits(dataset or (), private or ()), settings, display.progress)
+    standings = rank(files, Splits(dataset, private), settings, display.progress)
     write_files(output, site.site_files(standings))
 
     for board in standings.boards:
@@ -49,4 +58,4 @@ def leaderboard(
     if standings.waiting:
         sys.exit(f"The fault is on this machine. {RESUME}")
     if standings.rejected:
-        raise Exit(2)
+        sys.exit(2)

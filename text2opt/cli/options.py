@@ -1,43 +1,76 @@
-"""Options that several commands share, and how their values are read."""
+"""Options that several commands share, and the means to declare them."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import click
 
 from text2opt.errors import InputError
 
-Output = Annotated[
-    Path, Option("--output", "-o", help="The run's folder. Use it again to resume.", metavar="DIR")
-]
-Split = Annotated[str, Option(help="The dataset's split.")]
-Protocol = Annotated[str, Option(help="Whose tolerance decides a match.")]
-Timeout = Annotated[float, Option(help="Seconds of CPU time for each program.")]
-Workers = Annotated[int | None, Option(help="Programs run at once.  [default: one per core]")]
-Ray = Annotated[
-    str | None,
-    Option(
-        help='A Ray cluster to work on: HOST:PORT or "auto". --workers then counts for each node.',
-        metavar="ADDRESS",
-    ),
-]
-Unconfined = Annotated[
-    bool, Option("--unconfined", help="Run programs with all of your own access. Recorded.")
-]
+Callback = Callable[..., None]
+Decorator = Callable[[Callback], Callback]
+
+PATH = click.Path(path_type=Path)
+"""It need not exist, but if it does, it must be readable."""
 
 
-def pairs(option: str, texts: list[str] | None, form: str = "KEY=VALUE") -> dict[str, str]:
-    found = {}
-    for text in texts or ():
-        key, equals, value = text.partition("=")
-        if not equals:
-            raise InputError(f"{option} takes {form}, not {text!r}.")
-        found[key.strip().replace("-", "_")] = value.strip()
-    return found
+class OrderedGroup(click.Group):
+    """Lists its commands in the order of their use, not of the alphabet."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
-def check_new_table(output: Path) -> None:
-    if output.suffix.lower() not in (".jsonl", ".parquet"):
-        raise InputError(f"The output file must end in .jsonl or .parquet, unlike {output}.")
-    if output.exists():
-        raise InputError(f"{output} already exists.")
+def together(*options: Decorator) -> Decorator:
+    def decorate(callback: Callback) -> Callback:
+        for option in reversed(options):
+            callback = option(callback)
+        return callback
+
+    return decorate
+
+
+def repeated(*names: str, read: Callable[[tuple[str, ...]], object], **settings: Any) -> Decorator:
+    """An option that may be repeated. The command gets what `read` makes of all its values."""
+    return click.option(
+        *names, multiple=True, callback=lambda _context, _option, texts: read(texts), **settings
+    )
+
+
+def pairs(
+    *names: str, help: str, form: str = "KEY=VALUE", read: Callable[[str], object] = str
+) -> Decorator:
+    """An option that may be repeated, and that the command gets as a dict."""
+
+    def as_dict(texts: tuple[str, ...]) -> dict[str, object]:
+        found = {}
+        for text in texts:
+            key, equals, value = text.partition("=")
+            if not equals:
+                raise InputError(f"{names[0]} takes {form}, not {text!r}.")
+            found[key.strip().replace("-", "_")] = read(value.strip())
+        return found
+
+    return repeated(*names, read=as_dict, metavar=form, help=help)
+
+
+def output(help: str, **settings: Any) -> Decorator:
+    return click.option("--output", "-o", type=PATH, help=help, **settings)
+
+
+run_folder = output("The run's folder. Use it again to resume.", metavar="DIR", required=True)
+new_folder = output("A new folder.", metavar="DIR", required=True)
+split = click.option("--split", default="test", help="The dataset's split.")
+protocol = click.option("--protocol", default="default", help="Whose tolerance decides a match.")
+timeout = click.option("--timeout", default=60.0, help="Seconds of CPU time for each program.")
+workers = click.option("--workers", type=int, help="Programs run at once.  [default: one per core]")
+unconfined = click.option(
+    "--unconfined", is_flag=True, help="Run programs with all of your own access. Recorded."
+)
+running = together(timeout, workers, unconfined)
+ray = click.option(
+    "--ray",
+    metavar="ADDRESS",
+    help='A Ray cluster to work on: HOST:PORT or "auto". --workers then counts for each node.',
+)

@@ -1,27 +1,23 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
+from text2opt.cli import options
 from text2opt.errors import InputError
 
 
+@click.command()
+@click.option("--owner", required=True, help="The Hub user or organization to publish under.")
+@click.option(
+    "--site",
+    type=options.PATH,
+    help="What `leaderboard` built.  [default: an empty one, if the Space has none]",
+)
+@click.option("--source", help="The address of the package's source, for the metric's card.")
+@click.option("--dry-run", is_flag=True, help="Write the files under --output, and upload nothing.")
+@options.output("A new folder for a dry run.  [default: hub]", metavar="DIR")
 def publish(
-    owner: Annotated[str, Option(help="The Hub user or organization to publish under.")],
-    site: Annotated[
-        Path | None,
-        Option(help="What `leaderboard` built.  [default: an empty one, if the Space has none]"),
-    ] = None,
-    source: Annotated[
-        str | None, Option(help="The address of the package's source, for the metric's card.")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Write the files under --output, and upload nothing.")
-    ] = False,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A new folder for a dry run.  [default: hub]", metavar="DIR"),
-    ] = None,
+    owner: str, site: Path | None, source: str | None, dry_run: bool, output: Path | None
 ) -> None:
     """Upload the dataset, the metric and the leaderboard to the Hugging Face Hub."""
     from text2opt.reports.publishing.folders import write_files

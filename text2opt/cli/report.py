@@ -1,12 +1,10 @@
-"""`text2opt report`."""
-
 import os
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
 from text2opt.cli import options
 from text2opt.errors import InputError
@@ -23,46 +21,54 @@ _FORMATS = {
 }
 
 
+def _formats(texts: tuple[str, ...]) -> set[str]:
+    names = {name.strip().lower() for text in texts for name in text.split(",")}
+    if unknown := names - _FORMATS.keys():
+        raise InputError(
+            f"There is no table format {min(unknown)!r}; choose markdown, csv or latex."
+        )
+    return {_FORMATS[name] for name in names}
+
+
+@click.command()
+@click.argument(
+    "runs",
+    type=options.PATH,
+    nargs=-1,
+    required=True,
+    metavar="DIR...",
+    help="Folders of `grade` or `eval`.",
+)
+@options.output("An .html file or a folder.  [default: DIR for one run, else the current folder]")
+@options.repeated(
+    "--tables",
+    read=_formats,
+    metavar="markdown,csv,latex",
+    help="Also write tables beside the page.",
+)
+@click.option(
+    "--analyse",
+    "--analyze",
+    is_flag=True,
+    help="Run each program again and compare its model with the reference program's.",
+)
+@click.option("--dataset", help="Where the problems are, if not where the runs say.")
+@options.running
 def report(
-    runs: Annotated[list[Path], Argument(help="Folders of `grade` or `eval`.", metavar="DIR...")],
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            help="An .html file or a folder.  [default: DIR for one run, else the current folder]",
-        ),
-    ] = None,
-    tables: Annotated[
-        list[str] | None,
-        Option(help="Also write tables beside the page.", metavar="markdown,csv,latex"),
-    ] = None,
-    analyse: Annotated[
-        bool,
-        Option(
-            "--analyse",
-            "--analyze",
-            help="Run each program again and compare its model with the reference program's.",
-        ),
-    ] = False,
-    dataset: Annotated[
-        str | None, Option(help="Where the problems are, if not where the runs say.")
-    ] = None,
-    timeout: options.Timeout = 60.0,
-    workers: options.Workers = None,
-    unconfined: options.Unconfined = False,
+    runs: tuple[Path, ...],
+    output: Path | None,
+    tables: set[str],
+    analyse: bool,
+    dataset: str | None,
+    timeout: float,
+    workers: int | None,
+    unconfined: bool,
 ) -> None:
     """Write a self-contained page on one run or several.
 
     Each run after the first is compared with the first. A damaged folder is named and left out,
     and the exit status is then 2.
     """
-    names = [name.strip().lower() for text in tables or () for name in text.split(",")]
-    if unknown := set(names) - _FORMATS.keys():
-        raise InputError(
-            f"There is no table format {min(unknown)!r}; choose markdown, csv or latex."
-        )
-
     from text2opt.cli import display
     from text2opt.grading.settings import GradingSettings
     from text2opt.reports.publishing.folders import write_files
@@ -79,11 +85,11 @@ def report(
         page = output or (runs[0] if is_single else Path())
         if page.suffix.lower() != ".html" or page.is_dir():
             page /= "report.html"
-        files = made.files(page.stem, {_FORMATS[name] for name in names})
+        files = made.files(page.stem, tables)
         write_files(page.parent, files)
         print(display.printable(_closing(made, [page.parent / name for name in files])))
     if made.faults:
-        raise Exit(2)
+        sys.exit(2)
 
 
 def _closing(made: "Report", files: list[Path]) -> str:

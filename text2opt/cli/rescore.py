@@ -1,19 +1,16 @@
-"""`text2opt rescore`."""
-
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
 from text2opt.cli import options
 
 
-def rescore(
-    run: Annotated[Path, Argument(help="The folder of a finished `grade` or `eval` run.")],
-    output: Annotated[Path, Option("--output", "-o", help="A new folder.", metavar="DIR")],
-    protocol: options.Protocol = "default",
-    errata: Annotated[bool, Option(help="Without errata, labels are as published.")] = True,
-) -> None:
+@click.command()
+@click.argument("run", type=options.PATH, help="The folder of a finished `grade` or `eval` run.")
+@options.new_folder
+@options.protocol
+@click.option("--errata/--no-errata", default=True, help="Without errata, labels are as published.")
+def rescore(run: Path, output: Path, protocol: str, errata: bool) -> None:
     """Score a stored run under another protocol, without running anything."""
     from text2opt.cli import display
     from text2opt.runs.rescoring import rescore_run

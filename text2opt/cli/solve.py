@@ -4,12 +4,11 @@ import sys
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option
+import click
 
-from text2opt.cli import asking
-from text2opt.cli import options as shared
+from text2opt.cli import asking, options
 from text2opt.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,58 +17,45 @@ if TYPE_CHECKING:
 _SHOWN_DECISIONS = 100
 
 
+@click.command()
+@click.argument("description", required=False, help="The problem in words.")
+@asking.model
+@click.option("--file", type=options.PATH, help="A text file that holds the problem.")
+@click.option(
+    "--data",
+    type=options.PATH,
+    multiple=True,
+    help="A JSON file or a CSV table. Repeat it for several.",
+)
+@options.output(
+    "The folder for the program and the calls.  [default: a new one in runs/]", metavar="DIR"
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the solution as JSON.")
+@asking.strategy(default="repair")
+@asking.calls
+@asking.provider()
+@options.timeout
+@options.unconfined
 def solve(
-    model: asking.Model,
-    description: Annotated[str | None, Argument(help="The problem in words.")] = None,
-    file: Annotated[Path | None, Option(help="A text file that holds the problem.")] = None,
-    data: Annotated[
-        list[Path] | None, Option(help="A JSON file or a CSV table. Repeat it for several.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            help="The folder for the program and the calls.  [default: a new one in runs/]",
-            metavar="DIR",
-        ),
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the solution as JSON.")] = False,
-    strategy: asking.Strategy = "repair",
-    options: asking.Options = None,
-    roles: asking.Roles = None,
-    samples: asking.Samples = None,
-    temperature: asking.Temperature = None,
-    max_tokens: asking.MaxTokens = None,
-    reasoning_effort: asking.ReasoningEffort = None,
-    seed: asking.Seed = 0,
-    framework: asking.Framework = None,
-    prompts: asking.Prompts = None,
-    call_budget: asking.CallBudget = None,
-    token_budget: asking.TokenBudget = None,
-    base_url: asking.BaseUrl = None,
-    model_options: asking.ModelOptions = None,
-    fallback_model: asking.FallbackModel = None,
-    concurrency: asking.Concurrency = 32,
-    request_timeout: asking.RequestTimeout = 900.0,
-    timeout: shared.Timeout = 60.0,
-    unconfined: shared.Unconfined = False,
+    description: str | None,
+    file: Path | None,
+    data: tuple[Path, ...],
+    output: Path | None,
+    as_json: bool,
+    **keywords: Any,
 ) -> None:
     """Solve a problem written in words, and save the program that solves it."""
-    keywords = asking.keywords(dict(locals()))
-    del keywords["file"], keywords["as_json"]
-    if output and output.suffix == ".py":
-        raise InputError("--output names a folder, in which the program is saved as program.py.")
-    folder = output or Path("runs", f"solve-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
-    keywords |= {"description": _description(description, file), "output": folder}
-
     from text2opt.models.base import OutageError
     from text2opt.runs import solving
 
+    if output and output.suffix == ".py":
+        raise InputError("--output names a folder, in which the program is saved as program.py.")
+    folder = output or Path("runs", f"solve-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
+    problem = _description(description, file)
     # The same command would start afresh in another folder.
     advice = f"To resume, run it again with --output {folder}"
     try:
-        solution = solving.solve(**keywords)
+        solution = solving.solve(problem, data=data or None, output=folder, **keywords)
     except OutageError as error:
         raise OutageError(f"{error} {advice}") from None
     except KeyboardInterrupt:
@@ -79,7 +65,7 @@ def solve(
     else:
         _show(solution)
     if solution.status in ("none", "stopped"):
-        raise Exit(1)
+        sys.exit(1)
 
 
 def _description(words: str | None, file: Path | None) -> str:

@@ -1,28 +1,20 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
+from text2opt.cli import options
 from text2opt.errors import InputError
 
 SUBMISSION = "submission.jsonl"
 
 
-def submit(
-    run: Annotated[Path, Argument(help="The folder of a finished `eval` or `grade`.")],
-    output: Annotated[
-        Path, Option("--output", "-o", help="Where the submission gets a folder.", metavar="DIR")
-    ] = Path("submissions"),
-    model: Annotated[
-        str | None, Option(help="The name to rank it under.  [default: the run's model]")
-    ] = None,
-    owner: Annotated[
-        str | None, Option(help="The Hub user or organization that publishes the benchmark.")
-    ] = None,
-    push: Annotated[
-        bool, Option("--push", help="Open pull requests on the dataset and on the model.")
-    ] = False,
-) -> None:
+@click.command()
+@click.argument("run", type=options.PATH, help="The folder of a finished `eval` or `grade`.")
+@options.output("Where the submission gets a folder.", metavar="DIR", default="submissions")
+@click.option("--model", help="The name to rank it under.  [default: the run's model]")
+@click.option("--owner", help="The Hub user or organization that publishes the benchmark.")
+@click.option("--push", is_flag=True, help="Open pull requests on the dataset and on the model.")
+def submit(run: Path, output: Path, model: str | None, owner: str | None, push: bool) -> None:
     """Pack a run's replies for a leaderboard, and write its score in the Hub's formats."""
     from text2opt.aliases import DATASET
     from text2opt.reports.leaderboard.hub_results import eval_results, model_index

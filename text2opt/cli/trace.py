@@ -1,15 +1,14 @@
-"""`text2opt trace`."""
-
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+
+from text2opt.cli import options
 
 
-def trace(
-    run: Annotated[Path, Argument(help="The folder of an `eval` or `solve` run.")],
-    id: Annotated[str | None, Option(help="Only this problem.")] = None,
-) -> None:
+@click.command()
+@click.argument("run", type=options.PATH, help="The folder of an `eval` or `solve` run.")
+@click.option("--id", help="Only this problem.")
+def trace(run: Path, id: str | None) -> None:
     """Show every prompt, reply and program behind an answer, and what they cost."""
     from text2opt.cli.display import printable
     from text2opt.runs.traces import read_traces

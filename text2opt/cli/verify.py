@@ -1,9 +1,8 @@
-"""`text2opt verify`."""
-
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
 from text2opt.cli import options
 from text2opt.errors import InputError
@@ -13,20 +12,24 @@ if TYPE_CHECKING:
     from text2opt.grading.settings import GradingSettings
 
 
+@click.command()
+@click.argument(
+    "targets",
+    nargs=-1,
+    metavar="[DATASET] [RUN]...",
+    help="A config, a benchmark, a Hub id or a path, and the folders of finished runs.  "
+    "[default: text2opt]",
+)
+@options.split
+@click.option("--limit", type=click.IntRange(min=1), help="Check only the first N problems.")
+@options.running
 def verify(
-    targets: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="[DATASET] [RUN]...",
-            help="A config, a benchmark, a Hub id or a path, and the folders of finished runs.  "
-            "[default: text2opt]",
-        ),
-    ] = None,
-    split: options.Split = "test",
-    limit: Annotated[int | None, Option(min=1, help="Check only the first N problems.")] = None,
-    timeout: options.Timeout = 60.0,
-    workers: options.Workers = None,
-    unconfined: options.Unconfined = False,
+    targets: tuple[str, ...],
+    split: str,
+    limit: int | None,
+    timeout: float,
+    workers: int | None,
+    unconfined: bool,
 ) -> None:
     """Check a dataset's labels against its reference programs, and ours where they apply.
 
@@ -37,14 +40,14 @@ def verify(
     from text2opt.runs.folder import RUN
 
     settings = GradingSettings(timeout=timeout, workers=workers, confined=not unconfined)
-    runs = [Path(target) for target in targets or () if Path(target, RUN).is_file()]
+    runs = [Path(target) for target in targets if Path(target, RUN).is_file()]
     datasets = [target for target in targets or ["text2opt"] if Path(target) not in runs]
     if len(datasets) > 1:
         raise InputError(f"Name one dataset; {' and '.join(datasets)} are not folders of runs.")
     if runs:
         _list_suspects(runs)
     if datasets and _count_faults(datasets[0], split, limit, settings):
-        raise Exit(1)
+        sys.exit(1)
 
 
 def _list_suspects(runs: list[Path]) -> None:

@@ -1,0 +1,30 @@
+"""The file that `generate` and `ruler generate` write."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from text2opt.cli.display import progress
+from text2opt.errors import InputError
+
+Rows = Iterable[dict[str, Any]]
+
+
+def check_new_table(output: Path) -> None:
+    if output.suffix.lower() not in (".jsonl", ".parquet"):
+        raise InputError(f"The output file must end in .jsonl or .parquet, unlike {output}.")
+    if output.exists():
+        raise InputError(f"{output} already exists.")
+
+
+def save_table(save: Callable[[Rows, Path], None], rows: Rows, total: int, output: Path) -> None:
+    def counted() -> Iterator[dict[str, Any]]:
+        for row in rows:
+            advance()
+            yield row
+
+    try:
+        with progress(total, 0, "Generating") as advance:
+            save(counted(), output)
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
