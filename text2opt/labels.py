@@ -19,7 +19,7 @@ _NO_OPTIMUM_WORDS = frozenset(
     {"no best solution", "no optimum", "infeasible", "unbounded", "infeasible or unbounded"}
 )
 _OBJECTIVE_WORDS = re.compile(r"\b(maxim|minim|optimal|total|objective|cost|profit|revenue)", re.I)
-_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_PLAIN = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)")
 _COMMA_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+(e[+-]?\d+)?")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")

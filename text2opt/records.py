@@ -108,7 +108,8 @@ def _parquet_rows(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _text_rows(path: Path, known: Collection[str]) -> Iterator[tuple[str, Any]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    # Line ends are translated within cells too, so a file saved on Windows gives the same text.
+    with path.open(encoding="utf-8-sig") as file:
         opening = file.read(4096).lstrip()
         file.seek(0)
         if "\0" in opening:
@@ -131,7 +132,7 @@ def _json_rows(path: Path, file: TextIO) -> Iterator[tuple[str, Any]]:
     """A .json file is often JSONL and the reverse, so the content decides."""
     opening = file.read(4096).lstrip()
     file.seek(0)
-    first_line = whole[1].strip() if (whole := re.match(r"([^\r\n]*)[\r\n]", opening)) else ""
+    first_line = opening.partition("\n")[0].strip() if "\n" in opening else ""
     if opening.startswith("[") or first_line.endswith(("{", ",", "[")):
         if path.stat().st_size > MAX_JSON_BYTES:
             raise InputError(f"{path} is over {MAX_JSON_BYTES:,} bytes; save it as JSONL instead.")

@@ -181,11 +181,11 @@ def test_an_archive_stays_in_its_folder_and_under_the_limit(publish, tmp_path, m
 
 
 def test_hub_assets_come_from_the_pinned_revision(server):
-    sample = {"problem_id": "n1", "task": "t", "prompt": "?", "answer": "a", "target_length": 1024}
+    sample = {"problem_id": "n1", "task": "aggregation", "prompt": "?", "target_length": 1024}
     files = {
         "Template_train/transportation/small/trans_001.json": bench_problem(optimum=1),
         "Template_large/transportation/large/trans_001.json": bench_problem(optimum=2),
-        "ruler_samples/t.json": {"config": {}, "samples": [sample]},
+        "ruler_samples/t.json": {"config": {}, "samples": [sample | {"answer": "7"}]},
     }
     publish_history(server, HUB)
     publish_on_hub(server, "b" * 40, files)
@@ -194,7 +194,7 @@ def test_hub_assets_come_from_the_pinned_revision(server):
     assert load_rows("text2opt-bench", "train")[0]["objective"] == 1
     assert not any("large" in path or "ruler" in path for path in server.seen)
     assert load_rows("text2opt-bench", "large")[0]["objective"] == 2
-    assert list(text2opt.load_benchmark("text2opt-bench", "ruler")["answer"]) == ["a"]
+    assert list(text2opt.load_benchmark("text2opt-bench", "ruler")["answer"]) == ["7"]
 
     server.pages.clear()
     assert load_rows("text2opt-bench", "train")[0]["objective"] == 1

@@ -95,6 +95,12 @@ def test_the_config_is_built_once(rows, monkeypatch, tmp_path, capsys):
     assert capsys.readouterr().err.count("Generating the RULER samples") == 1
 
 
+def test_hidden_files_in_a_folder_are_no_samples(rows, tmp_path):
+    save_table(rows, tmp_path / "a.jsonl")
+    (tmp_path / "._a.jsonl").write_bytes(b"\0\5")
+    assert len(read_samples(tmp_path)) == len(rows)
+
+
 def test_refusals(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="from 1,000 to 128,000 tokens, unlike 500"):
         Recipe(lengths=(500,))
@@ -118,6 +124,7 @@ def test_refusals(tmp_path, monkeypatch):
         ({"task": "vt"}, "unknown task 'vt'"),
         ({"target_length": "long"}, "target_length 'long' is no count"),
         ({"answer": "blue"}, "does not have the form of an answer"),
+        ({"task": "aggregation", "answer": "1 050"}, "does not have the form of an answer"),
         ({"id": "niah_single-1000-0-0"}, "is used twice"),
         ({"format_version": 2}, "newer text2opt"),
     ],

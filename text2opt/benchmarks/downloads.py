@@ -26,6 +26,7 @@ from text2opt.benchmarks.sources import (
     HubFolder,
     find_source,
 )
+from text2opt.drafts import replacing
 from text2opt.errors import InputError, Text2OptError
 
 MAX_BYTES = 2**30
@@ -136,7 +137,8 @@ def hub_revision(repo: str) -> str:
         pinned = next((commit for commit in commits if commit.created_at < HUB_PIN), None)
         if pinned is None:
             raise _failed(repo, f"its history no longer reaches back to {HUB_PIN.date()}")
-        record.write_text(pinned.commit_id, encoding="utf-8")
+        with replacing(record) as file:
+            file.write(pinned.commit_id.encode())
     return record.read_text(encoding="utf-8")
 
 

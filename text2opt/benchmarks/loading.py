@@ -33,9 +33,9 @@ def load_benchmark(
 
     if split == RULER_SPLIT and (name := benchmark_name(name_or_path)):
         from text2opt.benchmarks.downloads import download
-        from text2opt.benchmarks.formats.text2opt_bench import ruler_samples
+        from text2opt.ruler.samples import read_samples
 
-        return Dataset.from_list(list(ruler_samples(download(name, split))))
+        return Dataset.from_list([sample.row() for sample in read_samples(download(name, split))])
     return Dataset.from_list(load_rows(name_or_path, split, errata=errata), features=features())
 
 

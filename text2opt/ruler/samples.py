@@ -25,6 +25,10 @@ class Sample(NamedTuple):
     answer: Callable[[], str]
     contradictory: bool = False
 
+    def row(self) -> dict[str, Any]:
+        cells = (self.id, self.task, self.target_length, self.prompt(), self.answer())
+        return dict(zip(_COLUMNS, cells, strict=True))
+
     def result(self, response: str | None) -> dict[str, Any]:
         """All that scoring needs, so that a run can be scored again without its samples."""
         return {
@@ -57,7 +61,7 @@ def read_samples(path: Path) -> list[Sample]:
     """From a file, or from all the tables in a folder."""
     files = [path]
     if path.is_dir():
-        files = sorted(file for file in path.iterdir() if file.suffix.lower() in TABLE_SUFFIXES)
+        files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in TABLE_SUFFIXES)
     samples: dict[str, Sample] = {}
     for file in files:
         for where, fields in _rows(file):
@@ -117,7 +121,8 @@ def _sample(where: str, fields: Mapping[str, Any]) -> Sample:
         raise InputError(f"{where}: the target_length {row['target_length']!r:.50} is no count.")
     if not isinstance(prompt := row["prompt"], str):
         raise InputError(f"{where}: the prompt must be text.")
-    if not values(task, answer):
+    count = len(values(task, answer))
+    if not count or (count > 1 and task in ("niah_single", "aggregation")):
         raise InputError(f"{where}: {answer!r:.50} does not have the form of an answer to {task}.")
     id = str(row["id"]).strip()
     return Sample(id, task, length, lambda: prompt, lambda: answer, _contradicts(prompt, answer))

@@ -37,14 +37,21 @@ def _read_tables(paths: list[Path]) -> Iterable[Row]:
 def _read_folder(root: Path, split: str) -> Iterable[Row]:
     files = _files(root)
     if statements := list(filter(folders.is_statement, files)):
-        return folders.read(statements, root)
+        # A problem's own folder names no split.
+        above = {
+            file: file.relative_to(root).as_posix().lower().split("/")[:-2] for file in statements
+        }
+        return folders.read(_of_split(above, root, split) or statements, root)
     if problems := text2opt_bench.problem_files(files):
         return text2opt_bench.read_tree(problems, root, split)
     tables = [file for file in files if file.suffix.lower() in TABLE_SUFFIXES]
     # As on the Hub: test.jsonl, test-00000-of-00002.parquet, test/part.parquet.
-    named = [t for t in tables if split in re.split(r"[/._-]", str(t.relative_to(root)).lower())]
-    if named or len(tables) == 1:
+    words = {table: re.split(r"[/._-]", str(table.relative_to(root)).lower()) for table in tables}
+    named = _of_split(words, root, split)
+    # Two formats are the same problems twice, and not two shards.
+    if len({table.suffix.lower() for table in named}) == 1 or len(tables) == 1:
         return _read_tables(named or tables)
+    tables = named or tables
     found = ", ".join(str(file.relative_to(root)) for file in (tables or files)[:_NAMES_SHOWN])
     if tables:
         raise InputError(f"{root} holds several tables ({found}); give the path of one.")
@@ -52,6 +59,14 @@ def _read_folder(root: Path, split: str) -> Iterable[Row]:
         f"{root} holds {found or 'no files'}, but expected a table of questions, Text2Opt-Bench's "
         f"JSON files, DCP-Bench's scripts, or folders with {' or '.join(folders.STATEMENTS)}."
     )
+
+
+def _of_split(words: dict[Path, list[str]], root: Path, split: str) -> list[Path]:
+    """The files whose path names the split. Test problems must not be taken for training data."""
+    named = [file for file in words if split in words[file]]
+    if not named and any("test" in each for each in words.values()):
+        raise InputError(f"{root} holds a test split, and none named {split!r}.")
+    return named
 
 
 def _files(root: Path) -> list[Path]:

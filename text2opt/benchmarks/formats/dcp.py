@@ -26,7 +26,7 @@ _PARENTHESES = re.compile(r"\(([^()]*)\)")
 
 
 def recognises(path: Path) -> bool:
-    if path.is_dir() or path.name.endswith(_SUFFIX):
+    if path.is_dir() or _is_script(path):
         return bool(_scripts(path))
     try:
         return {"model", "decision_variables"} <= next(_records(path)).fields.keys()
@@ -50,7 +50,7 @@ def read(path: Path) -> list[Row]:
 
 
 def _records(path: Path) -> Iterator[Record]:
-    if path.is_dir() or path.name.endswith(_SUFFIX):
+    if path.is_dir() or _is_script(path):
         yield from (Record(str(script), _read_script(script)) for script in _scripts(path))
     else:
         yield from read_records(path, _COLUMNS)
@@ -59,13 +59,17 @@ def _records(path: Path) -> Iterator[Record]:
 def _scripts(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
-    found = (sorted(path.glob(f"{folders}*{_SUFFIX}")) for folders in ("", "*/", "dataset/*/"))
+    found = (sorted(filter(_is_script, path.glob(depth))) for depth in ("*", "*/*", "dataset/*/*"))
     return next(filter(None, found), [])
+
+
+def _is_script(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIX) and not path.name.startswith(".")
 
 
 def _read_script(path: Path) -> dict[str, Any]:
     """A script and its instances, as the fields of the release file."""
-    id, text = path.name.removesuffix(_SUFFIX), read_text(path)
+    id, text = path.name[: -len(_SUFFIX)], read_text(path)
     if not (description := _DESCRIPTION.search(text)):
         raise InputError(f"{path} has no description in triple quotes.")
     setup, code = "", text[description.end() :]
@@ -73,13 +77,15 @@ def _read_script(path: Path) -> dict[str, Any]:
         setup, code = code[start.end() : end.start()], code[: start.start()] + code[end.end() :]
     _, found, instruction = description[1].rpartition("Print")
     groups = _PARENTHESES.findall(instruction if found else "")
-    listing = path.with_name(f"{id}.json")
+    listing = next(
+        (f for f in path.parent.iterdir() if f.name.lower() == f"{id}.json".lower()), None
+    )
     return {
         "id": id,
         "metadata": text[: description.start()].splitlines(),
         "description": description[1],
         "example_instance": setup,
-        "instances": _parse_list(read_text(listing), str(listing)) if listing.exists() else [],
+        "instances": _parse_list(read_text(listing), str(listing)) if listing else [],
         "model": code,
         "decision_variables": [key for group in groups for key in group.split(",")],
     }

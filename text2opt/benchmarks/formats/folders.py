@@ -64,7 +64,7 @@ def _code(files: Files, name: str) -> str | None:
 
 
 def _statement(path: Path) -> str:
-    text = _outline(read_json(path)) if path.suffix.lower() == ".json" else read_text(path).strip()
+    text = _outline(read_json(path)) if _is_json(path) else read_text(path).strip()
     if not text:
         raise InputError(f"{path.name} is empty")
     return text
@@ -73,6 +73,11 @@ def _statement(path: Path) -> str:
 def _outline(targets: Any) -> str:
     """ComplexOR's five parts, each under its name."""
     try:
+        for name in ("background", "objective", "description"):
+            if not isinstance(targets[name], str):
+                raise InputError(f"input_targets.json is malformed: its {name} is not text")
+        if not isinstance(targets["constraints"], list):
+            raise InputError("input_targets.json is malformed: its constraints are not a list")
         constraints = [f"{n}. {text}" for n, text in enumerate(targets["constraints"], 1)]
         parameters = [
             f"- {each['symbol']}: {each['definition']}"
@@ -114,4 +119,8 @@ def _label(files: Files) -> Label:
     path = next((files[name] for name in _LABELS if name in files), None)
     if path is None:
         return Label()
-    return questions.stored_label(read_json(path) if path.suffix == ".json" else read_text(path))
+    return questions.stored_label(read_json(path) if _is_json(path) else read_text(path))
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"

@@ -28,9 +28,9 @@ def stated_numbers(statement: str) -> set[float]:
 
 
 def is_stated(data: Any, statement: str) -> bool:
-    """Whether the statement gives at least half of the instance's numbers."""
+    """Whether the statement gives at least half of the instance's numbers, and at least one."""
     numbers = {abs(number) for number in _numbers(data)} - {0, 1}
-    return 2 * len(numbers & stated_numbers(statement)) >= len(numbers)
+    return 2 * len(numbers & stated_numbers(statement)) >= max(1, len(numbers))
 
 
 def gives_answer_away(data: Mapping[str, Any], statement: str, optimum: float) -> bool:

@@ -18,7 +18,7 @@ from text2opt.grading.references import (
 )
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Reference, Row
-from text2opt.records import Record
+from text2opt.records import TOTAL, Record, column_name
 from text2opt.spill import SpillMap
 
 QUESTION_COLUMNS = ("description", "question", "en_question", "problem")
@@ -38,7 +38,7 @@ def to_rows(records: Iterable[Record], source: str) -> Iterator[Row]:
         try:
             if id in seen:
                 raise InputError(f"the id {id!r} is used twice")
-            if not _is_blank(fields):
+            if not (_is_blank(fields) or _is_total(id, fields)):
                 seen[id] = True
                 yield _to_row(id, fields) | {"category": _category(fields)}
         except InputError as error:
@@ -67,6 +67,7 @@ def stored_label(solution: Any) -> Label:
     """From a solver's saved output, in which the objective has a name, or from a bare answer."""
     if not isinstance(solution, Mapping):
         return parse_label(solution)
+    solution = {column_name(name): value for name, value in solution.items()}
     names = (name for name in ("obj", *ANSWER_COLUMNS, *_OTHER_ANSWERS) if name in solution)
     if name := next(names, None):
         return parse_label(solution[name])
@@ -78,6 +79,11 @@ def _is_blank(fields: Mapping[str, Any]) -> bool:
     """A problem that was withdrawn, or a spreadsheet's row with only its number filled in."""
     cells = [fields[column] for column in COLUMNS if column in fields and column != "id"]
     return len(cells) > 1 and all(cell in (None, "") for cell in cells)
+
+
+def _is_total(id: str, fields: Mapping[str, Any]) -> bool:
+    question = next((fields[column] for column in QUESTION_COLUMNS if column in fields), None)
+    return bool(TOTAL.fullmatch(str(question or id)))
 
 
 def _to_row(id: str, fields: Mapping[str, Any]) -> Row:

@@ -1,10 +1,10 @@
-"""Text2Opt-Bench: a JSON file for each problem, and its RULER samples."""
+"""Text2Opt-Bench: a JSON file for each problem."""
 
 import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,6 @@ _SPLITS = {
 }
 _GUROBI_NO_OPTIMUM = (3, 4, 5)
 _PLACEHOLDER = re.compile(r"\{([A-Z][A-Z0-9_]+)\}")
-_RULER_COLUMNS = ("task", "prompt", "answer", "target_length")
 
 
 def recognises(fields: Mapping[str, Any]) -> bool:
@@ -88,16 +87,6 @@ def to_rows(records: Iterable[Record], path: Path) -> list[Row]:
     return list(rows.values())
 
 
-def ruler_samples(folder: Path) -> Iterator[dict[str, Any]]:
-    for file in sorted(folder.glob("*.json")):
-        for where, fields in read_records(file):
-            try:
-                for sample in fields["samples"]:
-                    yield {"id": sample["problem_id"], **{c: sample[c] for c in _RULER_COLUMNS}}
-            except (KeyError, TypeError) as error:
-                raise InputError(f"{where}: not a file of RULER samples ({error!r}).") from error
-
-
 def _row(id: str, record: Record) -> Row:
     try:
         return _convert(id, record.fields)
@@ -142,6 +131,9 @@ def _derived(data: Mapping[str, Any]) -> dict[str, int]:
     """The files work this out in floating point, where (1 - 0.9) * 10 falls short of 1."""
     if "max_violations_per_dest" not in data:
         return {}
+    for name in ("max_violations_per_dest", "confidence_level", "num_scenarios"):
+        if not isinstance(data[name], int | float) or not math.isfinite(data[name]):
+            raise InputError(f"{name} is {data[name]!r:.60}, and must be a number")
     share = 1 - Fraction(str(data["confidence_level"]))
     return {"max_violations_per_dest": math.floor(share * data["num_scenarios"])}
 
