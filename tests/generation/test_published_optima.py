@@ -5,23 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from text2opt.benchmarks.audit import SAME_FORMULATION
 from text2opt.generation.families import get_family
 from text2opt.generation.solving import prove
 
-UNCHANGED = (
-    "disaster_response",
-    "facility_location",
-    "jssp",
-    "modified_facility_location",
-    "multiobjective_transportation",
-    "power_transmission",
-    "stochastic_transportation",
-    "transportation",
-    "vrptw",
-)
 
-
-@pytest.mark.parametrize("name", UNCHANGED)
+@pytest.mark.parametrize("name", SAME_FORMULATION)
 def test_reference_reproduces_the_published_optimum(name, shared):
     records = json.loads((shared / "data/text2opt-bench/reference-optima.json").read_text())
     records = [record for record in records if name in Path(record["source"]).parts]

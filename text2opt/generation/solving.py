@@ -4,7 +4,7 @@ Limits count nodes, never seconds, so that no outcome depends on the machine's l
 """
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -18,12 +18,30 @@ from gurobipy import GRB
 from text2opt.errors import Text2OptError
 from text2opt.generation.program import SOLVE_LINE
 from text2opt.generation.schema import Instance
+from text2opt.solvers.open_solvers import HIGHS_STATUSES, SCIP_STATUSES
+from text2opt.solvers.record import Status
 
 NODE_LIMIT = 20_000
 AGREEMENT = 1e-6
 """Two solvers agree within this relative difference."""
 MARGIN = 2e-4
 """Two answers differ beyond this: twice the default tolerance, so no verdict is borderline."""
+
+# Here "optimal" includes a solution that is good enough, and "stopped" means the node limit.
+_HIGHS: dict[str, Status] = {
+    **HIGHS_STATUSES,
+    "kObjectiveTarget": "optimal",
+    "kSolutionLimit": "stopped",
+}
+_SCIP: dict[str, Status] = {**SCIP_STATUSES, "totalnodelimit": "stopped"}
+_GUROBI: dict[int, Status] = {
+    GRB.OPTIMAL: "optimal",
+    GRB.USER_OBJ_LIMIT: "optimal",
+    GRB.INFEASIBLE: "infeasible",
+    GRB.UNBOUNDED: "unbounded",
+    GRB.INF_OR_UNBD: "infeasible_or_unbounded",
+    GRB.NODE_LIMIT: "stopped",
+}
 
 
 class UnprovedError(Exception):
@@ -138,16 +156,14 @@ def _written(model: gp.Model) -> Iterator[str]:
         yield path
 
 
-def _check(
-    status: object, *, solved: Container[object], no_optimum: Container[object], limit: object
-) -> None:
-    if status in no_optimum:
-        raise NoOptimumError("the model is infeasible or unbounded")
-    if status == limit:
-        raise UnprovedError(f"no proof within {NODE_LIMIT} nodes")
-    # Anything else, such as an interruption, says nothing of the instance: a redraw would be wrong.
-    if status not in solved:
+def _check(status: object, meanings: Mapping[Any, Status]) -> None:
+    # Any other, such as an interruption, says nothing of the instance: a redraw would be wrong.
+    if status not in meanings:
         raise Text2OptError(f"A solver stopped with the unexpected status {status}.")
+    if meanings[status] == "stopped":
+        raise UnprovedError(f"no proof within {NODE_LIMIT} nodes")
+    if meanings[status] != "optimal":
+        raise NoOptimumError("the model is infeasible or unbounded")
 
 
 def _gurobi(model: gp.Model, enough: float | None = None) -> float:
@@ -156,12 +172,7 @@ def _gurobi(model: gp.Model, enough: float | None = None) -> float:
     model.optimize()
     if model.Status == GRB.SUBOPTIMAL:
         raise UnprovedError("numerical trouble kept the gap from closing")
-    _check(
-        model.Status,
-        solved=(GRB.OPTIMAL, GRB.USER_OBJ_LIMIT),
-        no_optimum=(GRB.INFEASIBLE, GRB.UNBOUNDED, GRB.INF_OR_UNBD),
-        limit=GRB.NODE_LIMIT,
-    )
+    _check(model.Status, _GUROBI)
     return model.ObjVal
 
 
@@ -191,12 +202,7 @@ def _highs(model: gp.Model, enough: float | None = None) -> float:
     with _written(model) as path:
         highs.readModel(path)
     highs.run()
-    _check(
-        highs.getModelStatus().name,
-        solved=("kOptimal", "kObjectiveTarget"),
-        no_optimum=("kInfeasible", "kUnbounded", "kUnboundedOrInfeasible"),
-        limit="kSolutionLimit",
-    )
+    _check(highs.getModelStatus().name, _HIGHS)
     if model.IsMIP and enough is None:
         # With whole values fixed, the integrality tolerance leaves no noise in the objective.
         values = highs.getSolution().col_value
@@ -222,10 +228,5 @@ def _scip(model: gp.Model) -> float:
     scip.setHeuristics(PY_SCIP_PARAMSETTING.FAST)
     scip.setParam("limits/totalnodes", NODE_LIMIT)
     scip.optimize()
-    _check(
-        scip.getStatus(),
-        solved=("optimal",),
-        no_optimum=("infeasible", "unbounded", "inforunbd"),
-        limit="totalnodelimit",
-    )
+    _check(scip.getStatus(), _SCIP)
     return float(scip.getObjVal())
