@@ -62,7 +62,10 @@ class Backlog:
                 spare = int(2 * len(finished) * pace)
                 for number, value, error in finished:
                     future = held.pop(number).future
-                    future.set_result(value) if error is None else future.set_exception(error)
+                    if error is None:
+                        future.set_result(value)
+                    else:
+                        future.set_exception(error)
         finally:
             lost = f"Nodes were lost under the same work {ATTEMPTS} times; check their memory."
             _fail((call for call in held.values() if call.attempts >= ATTEMPTS), lost)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from text2opt.cluster.agent import Agent, Service
@@ -22,8 +23,20 @@ def nodes_with_cpus() -> list[dict[str, Any]]:
     return [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
 
 
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What every agent of one pool is given."""
+
+    backlog: Backlog
+    packages: list[str]
+    release: Release
+    service: Callable[[int], Service] | None
+
+
 class Member:
-    def __init__(self, node: dict[str, Any], slots: int) -> None:
+    """Sets to work as soon as it is made, on a thread of its own."""
+
+    def __init__(self, node: dict[str, Any], slots: int, job: Job) -> None:
         self.slots = slots
         self.checked = threading.Event()
         self.accepted = self.lost = False
@@ -32,49 +45,39 @@ class Member:
         here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node["NodeID"], False)
         # No CPU is reserved, or a second user, such as a trainer's other rank, would never start.
         actors = ray.remote(num_cpus=0, max_concurrency=2, enable_task_events=False)(Agent)
-        self.agent = actors.options(scheduling_strategy=here, runtime_env=_RUNTIME).remote(slots)
+        self._agent = actors.options(scheduling_strategy=here, runtime_env=_RUNTIME).remote(slots)
+        self.thread = threading.Thread(target=self._work, args=(job,), daemon=True)
+        self.thread.start()
 
     @property
     def working(self) -> bool:
         return self.accepted and not self.lost
 
-    def start(
-        self,
-        backlog: Backlog,
-        packages: list[str],
-        ours: Release,
-        service: Callable[[int], Service] | None,
-    ) -> None:
-        def work() -> None:
-            try:
-                if fault := self._fault(packages, ours, service):
-                    self.refusal = f"{self._name} is refused: {fault.rstrip('.')}."
-                    self.notice = f"{self.refusal} The work goes on without it."
-                else:
-                    self.accepted = True
-                    self.checked.set()
-                    backlog.feed(lambda calls: ray.get(self._call("exchange", calls)), self.slots)
-            except Exception as error:
-                if self.accepted:
-                    cause = type(error).__name__
-                    self.notice = f"Lost {self._name} ({cause}); its work is handed out again."
-                self.end()
-                self.lost = True
-            finally:
-                self.checked.set()
-
-        self.thread = threading.Thread(target=work, daemon=True)
-        self.thread.start()
-
-    def _fault(
-        self, packages: list[str], ours: Release, service: Callable[[int], Service] | None
-    ) -> str | None:
+    def _work(self, job: Job) -> None:
         try:
-            theirs = ray.get(self._call("release", packages), timeout=_START_SECONDS)
-            if fault := difference(theirs, ours):
+            if fault := self._fault(job):
+                self.refusal = f"{self._name} is refused: {fault.rstrip('.')}."
+                self.notice = f"{self.refusal} The work goes on without it."
+            else:
+                self.accepted = True
+                self.checked.set()
+                job.backlog.feed(lambda calls: ray.get(self.call("exchange", calls)), self.slots)
+        except Exception as error:
+            if self.accepted:
+                cause = type(error).__name__
+                self.notice = f"Lost {self._name} ({cause}); its work is handed out again."
+            self.end()
+            self.lost = True
+        finally:
+            self.checked.set()
+
+    def _fault(self, job: Job) -> str | None:
+        try:
+            theirs = ray.get(self.call("release", job.packages), timeout=_START_SECONDS)
+            if fault := difference(theirs, job.release):
                 return f"{fault}; install the same on every node"
-            if service:
-                ray.get(self._call("open", service), timeout=_START_SECONDS)
+            if job.service:
+                ray.get(self.call("open", job.service), timeout=_START_SECONDS)
         except ray.exceptions.RayTaskError as error:
             return str(error.cause) if isinstance(error.cause, InputError) else repr(error.cause)
         except ray.exceptions.ActorDiedError as error:
@@ -84,21 +87,21 @@ class Member:
             return f"it cannot load text2opt ({last_words}); install the same on every node"
         return None
 
-    def _call(self, method: str, *arguments: Any) -> Any:
+    def call(self, method: str, *arguments: Any) -> Any:
         if not ray.is_initialized():  # any call would then start a cluster of its own
             raise ConnectionError("Ray was shut down.")
-        return getattr(self.agent, method).remote(*arguments)
+        return getattr(self._agent, method).remote(*arguments)
 
     def end(self) -> None:
         if ray.is_initialized():
             with suppress(ray.exceptions.RayError):
-                ray.kill(self.agent)
+                ray.kill(self._agent)
 
 
 def dismiss(members: list[Member]) -> None:
     """Agents get a moment to clean up, since one that is killed leaves its folders behind."""
     with suppress(ConnectionError):
-        if closing := [member._call("close") for member in members if member.working]:
+        if closing := [member.call("close") for member in members if member.working]:
             ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_SECONDS)
     for member in members:
         if not member.lost:

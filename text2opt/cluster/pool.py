@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from text2opt.cluster.agent import Service
 from text2opt.cluster.backlog import Backlog, ClusterError
 from text2opt.cluster.connection import connect
-from text2opt.cluster.members import Member, dismiss, nodes_with_cpus
+from text2opt.cluster.members import Job, Member, dismiss, nodes_with_cpus
 from text2opt.cluster.release import release
 from text2opt.errors import InputError
 
@@ -43,11 +43,12 @@ class Cluster:
         service: Callable[[int], Service] | None = None,
     ) -> None:
         connect(address)
-        self._workers, self._service, self._packages = workers, service, sorted(packages)
-        self._release = release(self._packages)
-        self._backlog, self._closing, self._pid = Backlog(), threading.Event(), os.getpid()
+        packages = sorted(packages)
+        self._backlog = Backlog()
+        self._job = Job(self._backlog, packages, release(packages), service)
+        self._workers, self._closing, self._pid = workers, threading.Event(), os.getpid()
         self._members: dict[tuple[str, int], Member] = {}
-        self._told = {""}
+        self._told: set[str] = set()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         atexit.register(self.close)  # after Ray's own, so it runs while Ray is still there
         try:
@@ -67,11 +68,10 @@ class Cluster:
         """Give an agent to each node that is new, or has lost its own."""
         for node in nodes_with_cpus():
             workers = self._workers or max(1, int(node["Resources"]["CPU"]))
-            for index, slots in enumerate([workers] if self._service else [1] * workers):
+            for index, slots in enumerate([workers] if self._job.service else [1] * workers):
                 member = self._members.get((node["NodeID"], index))
                 if member is None or member.lost:
-                    member = self._members[node["NodeID"], index] = Member(node, slots)
-                    member.start(self._backlog, self._packages, self._release, self._service)
+                    self._members[node["NodeID"], index] = Member(node, slots, self._job)
 
     def _await_members(self, address: str) -> int:
         for member in self._members.values():
@@ -106,7 +106,8 @@ class Cluster:
 
     def _tell(self) -> None:
         """Once for a node, though it may have an agent on each CPU."""
-        for notice in {member.notice for member in self._members.values()} - self._told:
+        notices = {member.notice for member in self._members.values() if member.notice}
+        for notice in notices - self._told:
             _log.warning("%s", notice)
             self._told.add(notice)
 
