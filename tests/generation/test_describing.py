@@ -16,8 +16,8 @@ from tests.models.server import STALL, CutOff, Fault
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.cli.app import app
 from text2opt.errors import InputError
-from text2opt.generation.draft import Draft, Slot, make_draft
 from text2opt.generation.families import FAMILIES, get_family
+from text2opt.generation.placeholders import Draft, Slot, make_draft
 from text2opt.generation.problems import ShortfallError, candidates
 from text2opt.generation.recipe import SPLITS, Recipe
 from text2opt.models.base import OutageError

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field, ValidationError
 
 from text2opt.errors import InputError
-from text2opt.generation.draft import Draft, Fault, make_draft
 from text2opt.generation.families import get_family
+from text2opt.generation.placeholders import Draft, Fault, make_draft
 from text2opt.generation.problems import Problem
 from text2opt.models.base import LimitError, Reply, Request, digest
 from text2opt.models.calls import RecordedModel

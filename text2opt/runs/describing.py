@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from text2opt.benchmarks.generated import problem_row
-from text2opt.generation.draft import Fault
 from text2opt.generation.parallel import Workers
+from text2opt.generation.placeholders import Fault
 from text2opt.generation.problems import Problem, ShortfallError, generate
 from text2opt.generation.recipe import Recipe
 from text2opt.generation.rewriting import Rewrite, Rewriter, RewriteSettings
