@@ -13,8 +13,9 @@ from pathlib import Path
 
 from harness import TEXT2OPT, side_by_side
 
-from text2opt.ruler.files import CONFIG, save_samples
+from text2opt.ruler.files import CONFIG
 from text2opt.ruler.generation import Generator, load_tokenizer
+from text2opt.table_files import write_table
 
 # Both sides get one core.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
@@ -23,7 +24,7 @@ os.environ["TOKENIZERS_PARALLELISM"] = "false"
 def speed(count: int, path: Path) -> None:
     recipe = replace(CONFIG, count=count)
     tokenizer = load_tokenizer(recipe.tokenizer)
-    save_samples(Generator(recipe), path)
+    write_table(Generator(recipe), path)
     rows = [json.loads(line) for line in path.read_bytes().splitlines()]
 
     def tokenize() -> None:
@@ -34,7 +35,7 @@ def speed(count: int, path: Path) -> None:
     one_pass, generation = side_by_side(
         {
             "one pass of the tokenizer's fastest call": tokenize,
-            "load the tokenizer, generate and write": lambda: save_samples(Generator(recipe), path),
+            "load the tokenizer, generate and write": lambda: write_table(Generator(recipe), path),
         }
     ).values()
     print(f"Generation costs {generation / one_pass:.2f} passes.")

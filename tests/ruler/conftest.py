@@ -2,7 +2,7 @@ import pytest
 
 from tests.models.fixtures import no_keys, server
 from text2opt.ruler.generation import Generator, Recipe
-from text2opt.tables import save_table
+from text2opt.table_files import write_table
 
 __all__ = ["no_keys", "server"]
 
@@ -15,5 +15,5 @@ def rows():
 @pytest.fixture(scope="session")
 def samples(rows, tmp_path_factory):
     path = tmp_path_factory.mktemp("ruler") / "samples.jsonl"
-    save_table(rows, path)
+    write_table(rows, path)
     return path

@@ -14,7 +14,7 @@ from text2opt.ruler.filler import sentences
 from text2opt.ruler.generation import REVISION, Generator, Recipe, load_tokenizer
 from text2opt.ruler.samples import read_samples
 from text2opt.ruler.tasks import TASKS
-from text2opt.tables import save_table
+from text2opt.table_files import write_table
 
 
 def unigram(folder):
@@ -78,9 +78,9 @@ def test_saving_streams_and_an_interruption_leaves_nothing(rows, tmp_path, name)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        save_table(interrupted(), tmp_path / name)
+        write_table(interrupted(), tmp_path / name)
     assert not list(tmp_path.iterdir())
-    save_table(rows, tmp_path / name)
+    write_table(rows, tmp_path / name)
     assert [s.prompt() for s in read_samples(tmp_path / name)] == [r["prompt"] for r in rows]
 
 
@@ -96,7 +96,7 @@ def test_the_config_is_built_once(rows, monkeypatch, tmp_path, capsys):
 
 
 def test_hidden_files_in_a_folder_are_no_samples(rows, tmp_path):
-    save_table(rows, tmp_path / "a.jsonl")
+    write_table(rows, tmp_path / "a.jsonl")
     (tmp_path / "._a.jsonl").write_bytes(b"\0\5")
     assert len(read_samples(tmp_path)) == len(rows)
 

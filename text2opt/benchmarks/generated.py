@@ -15,8 +15,7 @@ from text2opt.generation.recipe import Recipe
 from text2opt.generation.rewriting import Rewrite
 from text2opt.labels import Label
 from text2opt.problem import COLUMNS, Reference, Row
-from text2opt.tables import save_table
-from text2opt.tables import write_jsonl as write_jsonl
+from text2opt.table_files import write_table
 
 FORMAT_VERSION = 1
 
@@ -73,7 +72,7 @@ def problem_row(problem: Problem, *, described: bool = True, rewrite: Rewrite | 
 
 
 def save_rows(rows: Iterable[Row], path: Path) -> None:
-    save_table(rows, path, schema=_SCHEMA, group_size=256, compression_level=15)
+    write_table(rows, path, schema=_SCHEMA, group_size=256, compression_level=15)
 
 
 def generator_fingerprint() -> str:

@@ -12,7 +12,7 @@ from text2opt.benchmarks.bundled import SFT_CONFIGS, bundled_files, bundled_rows
 from text2opt.benchmarks.loading import load_rows
 from text2opt.errors import InputError
 from text2opt.problem import Message, Row
-from text2opt.tables import save_table
+from text2opt.table_files import write_table
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -80,5 +80,5 @@ def config_files(task: str) -> dict[str, list[str]]:
     folder = cached_assets_path("text2opt", task, version)
     for split in SPLITS:
         if not (path := folder / f"{split}.parquet").exists():
-            save_table((sft_example(row, task) for row in split_problems(split)), path)
+            write_table((sft_example(row, task) for row in split_problems(split)), path)
     return {split: [str(folder / f"{split}.parquet")] for split in SPLITS}

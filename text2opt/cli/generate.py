@@ -65,11 +65,12 @@ def generate(
     The same options always give the same bytes, except for what a model writes. Its replies are
     kept in OUTPUT.calls, so run the same command again to resume.
     """
-    from text2opt.benchmarks.generated import generated_rows, save_rows, write_jsonl
+    from text2opt.benchmarks.generated import generated_rows, save_rows
     from text2opt.cli.tables import check_new_table, save_table
     from text2opt.generation.parallel import open_workers
     from text2opt.generation.problems import ShortfallError
     from text2opt.generation.recipe import recipes
+    from text2opt.table_files import write_jsonl
 
     if list_families:
         print("\n".join(_listing(family)))

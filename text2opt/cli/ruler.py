@@ -66,15 +66,16 @@ def generate(
 ) -> None:
     """Make samples. The defaults give the `ruler` config, from 1k to 32k tokens."""
     from text2opt.cli.tables import check_new_table, save_table
-    from text2opt.ruler.files import CONFIG, save_samples
+    from text2opt.ruler.files import CONFIG
     from text2opt.ruler.generation import Generator, Recipe
+    from text2opt.table_files import write_table
 
     recipe = Recipe(
         tasks or CONFIG.tasks, lengths or CONFIG.lengths, count, seed, tokenizer or CONFIG.tokenizer
     )
     check_new_table(output)
     total = len(recipe.tasks) * len(recipe.lengths) * count
-    save_table(save_samples, Generator(recipe), total, output)
+    save_table(write_table, Generator(recipe), total, output)
     print(f"Wrote {total:,} samples to {output}.", file=sys.stderr)
 
 

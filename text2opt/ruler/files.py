@@ -6,7 +6,7 @@ from pathlib import Path
 
 from text2opt.models.base import digest
 from text2opt.ruler.generation import REVISION, Generator, Recipe
-from text2opt.tables import save_table
+from text2opt.table_files import write_table
 
 CONFIG = Recipe()
 
@@ -22,8 +22,5 @@ def config_file() -> Path:
     path = cached_assets_path("text2opt", "ruler", config_fingerprint()) / "test.parquet"
     if not path.exists():
         print("Generating the RULER samples, once.", file=sys.stderr)
-        save_table(Generator(CONFIG), path)
+        write_table(Generator(CONFIG), path)
     return path
-
-
-save_samples = save_table

@@ -11,7 +11,7 @@ from text2opt.drafts import replacing
 Rows = Iterable[Mapping[str, Any]]
 
 
-def save_table(
+def write_table(
     rows: Rows,
     path: Path,
     *,
