@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from text2opt.errors import InputError
+from text2opt.grading.references import row_id
 from text2opt.labels import Label, parse_label
 
 
@@ -53,3 +54,8 @@ def test_text_gives_a_label_that_reads_back_or_a_clear_error(text):
     except InputError:
         return
     assert parse_label(label.answer) == label
+
+
+def test_an_id_that_a_data_frame_saved_as_a_float_is_the_same_id():
+    assert [row_id(id) for id in (7, 7.0, "7.0", " 7 ")] == ["7"] * 4
+    assert [row_id(id) for id in ("7.10", "v7.0", ".0", " ")] == ["7.10", "v7.0", ".0", None]

@@ -15,7 +15,9 @@ def row_id(value: Any) -> str | None:
     """Spreadsheets and data frames turn 7 into 7.0, which is the same id."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else str(value).strip() or None
+    text = "" if value is None else str(value).strip()
+    whole = text.removesuffix(".0")
+    return whole if whole.isdecimal() else text or None
 
 
 def has_reference(row: Mapping[str, Any]) -> bool:
