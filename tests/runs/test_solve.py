@@ -20,7 +20,7 @@ from text2opt.models.base import ModelSettings, OutageError
 from text2opt.models.providers import load_model
 from text2opt.runs.solving.standalone import standalone
 from text2opt.runs.solving.tables import read_data
-from text2opt.strategies.base import STRATEGIES
+from text2opt.strategies import STRATEGIES
 
 __all__ = ["no_keys", "server"]
 

@@ -7,8 +7,10 @@ from tests.strategies.scripted import CONFLICTS, CRASHES, RIGHT, WRONG, Scripted
 from text2opt.benchmarks.bind import bind_row
 from text2opt.benchmarks.loading import load_rows
 from text2opt.errors import InputError
+from text2opt.grading.executor import Executor
+from text2opt.grading.extraction import MAX_REPLY_CHARACTERS
 from text2opt.models.base import ContextError, Reply
-from text2opt.strategies.base import STRATEGIES
+from text2opt.strategies import STRATEGIES
 
 UNBOUNDED = fenced(worth("gp.GRB.INFINITY").replace("'x'", "'runaway'"))
 
@@ -176,3 +178,56 @@ def test_bad_settings_are_refused_before_anything_is_written(evaluate, tmp_path,
 def test_the_help_lists_every_strategy(cli):
     shown = "".join(cli("eval", "--help").stdout.split())
     assert ",".join(STRATEGIES) in shown
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """For each program that the sandbox runs, whether details were asked for."""
+    seen, run = [], Executor.run
+
+    def counted(self, code, data=None, **options):
+        seen.append(options.get("details", False))
+        return run(self, code, data, **options)
+
+    monkeypatch.setattr(Executor, "run", counted)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        (RIGHT, "correct"),
+        (WRONG, "wrong_objective"),
+        (CONFLICTS, "no_optimum"),
+        (CRASHES, "runtime_error"),
+        (fenced("import gurobipy\nwhile True: pass"), "timeout"),
+    ],
+)
+def test_a_strategy_s_run_is_graded_as_a_run_of_the_grader_s_own(evaluate, runs, reply, verdict):
+    (voted,) = evaluate(Scripted(reply), strategy="vote", samples=2, timeout=0.2)["rows"]
+    assert (voted["verdict"], runs) == (verdict, [False])
+    (direct,) = evaluate(Scripted(reply), "direct", timeout=0.2)["rows"]
+    assert {key for key in direct if direct[key] != voted[key]} <= {"seconds", "usage"}
+
+
+def test_repair_runs_a_program_again_only_for_its_diagnosis(evaluate, runs):
+    model = Scripted(CRASHES, CONFLICTS, WRONG, RIGHT)
+    (row,) = evaluate(model, strategy="repair", oracle=True)["rows"]
+    assert row["correct_by_round"] == [False, False, False, True]
+    assert runs == [False, False, True, False, False]
+    assert "ceiling" in model.prompts[2]
+
+
+def test_a_reply_too_long_to_grade_gains_nothing_from_having_run(evaluate):
+    padded = Scripted("word " * (MAX_REPLY_CHARACTERS // 5) + RIGHT)
+    assert evaluate(padded, strategy="repair")["verdicts"] == {"resource_limit": 1}
+
+
+def test_a_recorded_run_is_not_graded(evaluate, tmp_path):
+    """The record may have come with a run that was scored again under another protocol."""
+    evaluate(Scripted(RIGHT), strategy="repair")
+    record = tmp_path / "run/executions.jsonl"
+    record.write_text(record.read_text().replace('"objective": 10.0', '"objective": 9.0', 1))
+    (tmp_path / "run/results.jsonl").unlink()
+    assert "9.0" in record.read_text()
+    assert evaluate(Scripted(RIGHT), strategy="repair")["verdicts"] == {"correct": 1}

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 from text2opt.grading.execution import Execution
@@ -36,7 +36,6 @@ class Grader:
 
     def __init__(self, settings: GradingSettings | None = None) -> None:
         self.settings = settings or GradingSettings()
-        self._protocol = PROTOCOLS[self.settings.protocol]
         self.executor = Executor(self.settings)
         self._solutions: SolutionJudge | None = None
         self._lock = threading.Lock()
@@ -61,11 +60,19 @@ class Grader:
             return self._solution_judge().grade(code, reference)
         if isinstance(code, Execution):
             return self._result(code, reference)
-        run = partial(self.executor.run, code, entry=reference.entry)
-        result = self._result(run(reference.data), reference)
+        execution = self.executor.run(code, reference.data, entry=reference.entry)
+        return self.grade_run(code, execution, reference)
+
+    def grade_run(self, code: str, execution: Execution, reference: Reference) -> Result:
+        """Go on from what `executor.run` gave, without details, for the reference's data and entry.
+
+        Only the twins are left to run. It is not for a reference with a model.
+        """
+        result = self._result(execution, reference)
         for twin in reference.twins:
             if result.verdict is Verdict.CORRECT:
-                result = result.with_twin(self._result(run(twin.data), twin))
+                on_twin = self.executor.run(code, twin.data, entry=reference.entry)
+                result = result.with_twin(self._result(on_twin, twin))
         return result
 
     def grade_all(self, pairs: Iterable[tuple[str, Reference]]) -> list[Result]:
@@ -87,11 +94,12 @@ class Grader:
 
     def _result(self, execution: Execution, reference: Reference) -> Result:
         execution = with_sign(execution, reference.label)
-        verdict, reason = judge(execution, reference.label, self._protocol)
+        protocol = PROTOCOLS[self.settings.protocol]
+        verdict, reason = judge(execution, reference.label, protocol)
         return Result(
             verdict=verdict,
             reason=reason,
-            protocol=self._protocol.name,
+            protocol=protocol.name,
             expected=reference.label.answer,
             status=execution.status,
             objective=execution.objective,

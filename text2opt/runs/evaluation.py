@@ -1,7 +1,6 @@
 """`text2opt eval`: asks a model for each problem's program, and grades replies as they come."""
 
-import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,29 +10,26 @@ from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.loading import DEFAULT_DATASET, fingerprint, load_rows
 from text2opt.benchmarks.remarks import remarks
 from text2opt.errors import InputError
-from text2opt.grading.extraction import extract_program
-from text2opt.grading.results import Result, Verdict
+from text2opt.grading.results import Verdict
 from text2opt.grading.scores import Scores
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.solutions.figures import solution_figures
-from text2opt.models.base import Model, OutageError
+from text2opt.models.base import Model
 from text2opt.models.calls import Recording
 from text2opt.models.replay import read_calls
 from text2opt.problem import Reference, Row, Task
 from text2opt.prompts import Prompts
 from text2opt.runs.asking import RESPONSES
 from text2opt.runs.asking.accounts import attempt_fields, run_figures
-from text2opt.runs.asking.asker import Asker, Attempt
+from text2opt.runs.asking.asker import Asker
 from text2opt.runs.asking.calls import open_folder
-from text2opt.runs.asking.loop import run_blocking, together
+from text2opt.runs.asking.judge import Judge
+from text2opt.runs.asking.loop import run_blocking, together, work_through
 from text2opt.runs.asking.plan import Plan, label_of
 from text2opt.runs.asking.programs import AsyncGrader, Programs
 from text2opt.runs.grade import Progress, no_progress
 from text2opt.runs.results import ResultLog
-from text2opt.strategies.session import Hint, Program
 from text2opt.strategies.two_phase.scoring import check_problems, extraction_columns
-
-_HOPELESS = (Verdict.SYNTAX_ERROR, Verdict.TIMEOUT, Verdict.RESOURCE_LIMIT, Verdict.RUNTIME_ERROR)
 
 
 def run_eval(
@@ -90,16 +86,18 @@ def run_eval(
         pending = [key for key in order if not results.is_graded(key)]
         if unfinished := {id for id, _ in pending}:
             reusable = None if baseline is None else _first_samples(Path(baseline), plan)
+            execute = partial(grader.run_as_graded, wanted=plan.method.reads)
+            grader.prestart()
             with (
-                closing(Asker(plan, folder, grader, unfinished, reusable)) as asker,
+                closing(Asker(plan, folder, execute, unfinished, reusable)) as asker,
                 progress(len(order), len(order) - len(pending)) as advance,
             ):
                 run = _Run(plan, asker, grader, results, oracle, advance)
-                run_blocking(run.finish(row for row in rows if row["id"] in unfinished))
-        graded = results.finish(order)
+                run_blocking(run.finish([row for row in rows if row["id"] in unfinished]))
+        graded = list(results.finish(order))
         scores = Scores(graded)
         figures = scores.figures() | run_figures(graded) | remarks(dataset, split, rows)
-        figures |= plan.method.figures(list(graded))
+        figures |= plan.method.figures(graded)
         return folder.write_summary(figures | solution_figures(scores.problems, len(problems)))
 
 
@@ -150,71 +148,31 @@ class _Run:
         self._plan, self._asker, self._grader = plan, asker, grader
         self._results, self._oracle, self._advance = results, oracle, advance
 
-    async def finish(self, rows: Iterable[Row]) -> None:
+    async def finish(self, rows: list[Row]) -> None:
         # Enough problems are open to keep the model busy while others wait for the grader.
-        room = asyncio.Semaphore(2 * self._plan.concurrency + 256)
-
-        async def problem(row: Row) -> None:
-            async with room:
-                await self._problem(row)
-
-        await together(map(problem, rows))
+        await work_through(rows, self._problem, min(2 * self._plan.concurrency + 256, len(rows)))
 
     async def _problem(self, row: Row) -> None:
-        task, reference = Task.from_row(row), Reference.from_json(row["reference"])
+        task = Task.from_row(row)
         programs = self._asker.programs(task)
+        judge = Judge(row, task, programs, self._grader)
         await together(
-            self._sample(row, task, reference, sample, programs)
+            self._sample(row, task, sample, programs, judge)
             for sample in range(self._plan.answers)
             if not self._results.is_graded((task.id, sample))
         )
 
     async def _sample(
-        self, problem: Row, task: Task, reference: Reference, sample: int, programs: Programs
+        self, problem: Row, task: Task, sample: int, programs: Programs, judge: Judge
     ) -> None:
-        oracle = partial(self._hint, reference) if self._oracle else None
+        oracle = partial(judge.hint, self._plan.templates) if self._oracle else None
         attempt = await self._asker.attempt(task, sample, programs, oracle)
-        result = await self._judge(attempt, reference)
+        result = await judge.grade_attempt(attempt)
         row = result.to_row(task.id, sample) | {"category": task.category, "oracle": self._oracle}
         if attempt.answer and attempt.answer.rounds:
-            earlier = attempt.answer.rounds[:-1]
-            row["correct_by_round"] = [
-                *[await self._was_correct(reply, task, reference, programs) for reply in earlier],
-                result.verdict is Verdict.CORRECT,
-            ]
-        row |= await extraction_columns(attempt.answer, problem, result, self._grader.grade)
+            earlier = [await judge.is_correct(reply) for reply in attempt.answer.rounds[:-1]]
+            row["correct_by_round"] = [*earlier, result.verdict is Verdict.CORRECT]
+        row |= await extraction_columns(attempt.answer, problem, result, judge.grade)
         extras = attempt_fields(attempt)
         self._results.add(row | {key: extras[key] for key in extras if key not in row})
         self._advance()
-
-    async def _judge(self, attempt: Attempt, reference: Reference) -> Result:
-        if attempt.answer:
-            return await self._grader.grade(attempt.answer.text, reference)
-        # A limit is the model's own failure: leaving it out would reward a small context.
-        failure = Verdict.NO_CODE if reference.label.usable else Verdict.UNLABELLED
-        return Result(
-            Verdict.UNGRADED if attempt.outage else failure,
-            attempt.outage or attempt.limit or "the strategy gave no answer",
-            self._grader.settings.protocol,
-            reference.label.answer,
-            confined=self._grader.settings.confined,
-        )
-
-    async def _was_correct(
-        self, reply: str, task: Task, reference: Reference, programs: Programs
-    ) -> bool:
-        execution = programs.known(Program.for_task(extract_program(reply) or "", task))
-        if execution and execution.failure in _HOPELESS:
-            return False
-        return (await self._grader.grade(reply, reference)).verdict is Verdict.CORRECT
-
-    async def _hint(self, reference: Reference, reply: str) -> Hint:
-        result = await self._grader.grade(reply, reference)
-        if result.verdict is Verdict.UNGRADED and not result.avoidable:
-            raise OutageError(result.reason)
-        optimum = next(iter(reference.label.values), None)
-        gap = None
-        if optimum and result.objective is not None:
-            gap = (result.objective - optimum) / abs(optimum)
-        text = self._plan.templates.render("oracle", result=result, optimum=optimum, gap=gap)
-        return Hint(result.verdict in (Verdict.CORRECT, Verdict.UNLABELLED), text)

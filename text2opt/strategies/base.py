@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,6 +12,7 @@ from text2opt.strategies import STRATEGIES as STRATEGIES
 from text2opt.strategies.session import Answer, Session
 
 Solver = Callable[[Task, Session], Awaitable[Answer]]
+Detail = Literal["variables", "diagnosis"]
 
 
 class Log(Protocol):
@@ -35,6 +36,8 @@ class Strategy(BaseModel, ABC):
     binds_data: ClassVar[bool] = False
     """Its task shows only the schema of the data, which the program gets when it runs."""
     takes_oracle: ClassVar[bool] = False
+    reads: ClassVar[tuple[Detail, ...]] = ("variables", "diagnosis")
+    """The details of an `Execution` that it uses. Under `eval` they cost a second run."""
 
     @abstractmethod
     async def solve(self, task: Task, session: Session) -> Answer:

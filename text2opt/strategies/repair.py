@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 from text2opt.grading.extraction import extract_program
 from text2opt.models.base import Reply
 from text2opt.problem import Message, Task
+from text2opt.strategies.base import Detail
 from text2opt.strategies.direct import Direct, exchange
 from text2opt.strategies.feedback import feedback, has_no_optimum, is_solved
 from text2opt.strategies.session import Answer, Session
@@ -16,6 +17,7 @@ from text2opt.strategies.session import Answer, Session
 
 class Repair(Direct):
     takes_oracle: ClassVar[bool] = True
+    reads: ClassVar[tuple[Detail, ...]] = ("diagnosis",)
 
     rounds: PositiveInt = 5
     """Attempts in all, the first included."""

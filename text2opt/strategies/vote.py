@@ -7,6 +7,7 @@ from typing import ClassVar
 from text2opt.grading.execution import Execution
 from text2opt.models.base import LimitError, Reply
 from text2opt.problem import Task
+from text2opt.strategies.base import Detail
 from text2opt.strategies.direct import Direct
 from text2opt.strategies.feedback import has_no_optimum, is_solved
 from text2opt.strategies.session import Answer, Session
@@ -15,6 +16,7 @@ from text2opt.strategies.session import Answer, Session
 class Vote(Direct):
     default_samples: ClassVar[int] = 5
     pools_samples: ClassVar[bool] = True
+    reads: ClassVar[tuple[Detail, ...]] = ()
 
     async def solve(self, task: Task, session: Session) -> Answer:
         limits: list[LimitError] = []

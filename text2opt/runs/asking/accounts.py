@@ -1,7 +1,7 @@
 """What answers cost and how they came about, for result rows and for the summary."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, pstdev
 from typing import Any
 
@@ -37,8 +37,7 @@ def attempt_fields(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def run_figures(results: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    rows = list(results)
+def run_figures(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     figures = {
         "truncated": sum(row["truncated"] for row in rows),
         "limited": sum(row["limit"] is not None for row in rows),
@@ -59,7 +58,7 @@ def run_figures(results: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     return figures
 
 
-def _usage(rows: list[Mapping[str, Any]]) -> dict[str, Any]:
+def _usage(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     by_model: defaultdict[str, Counter[str]] = defaultdict(Counter)
     tokens = []
     for row in rows:

@@ -16,7 +16,7 @@ from text2opt.runs.asking.calls import open_call_log
 from text2opt.runs.asking.cast import open_cast
 from text2opt.runs.asking.pins import LazyJournal, Pins
 from text2opt.runs.asking.plan import Plan, label_of
-from text2opt.runs.asking.programs import AsyncGrader, Programs
+from text2opt.runs.asking.programs import Execute, Programs
 from text2opt.runs.folder import RunFolder
 from text2opt.strategies.session import Answer, Budget, Hint, Session
 
@@ -39,11 +39,11 @@ class Asker:
         self,
         plan: Plan,
         folder: RunFolder,
-        grader: AsyncGrader,
+        execute: Execute,
         unfinished: Collection[str],
         baseline: Recording | None = None,
     ) -> None:
-        self._plan, self._grader = plan, grader
+        self._plan, self._execute = plan, execute
         self._executions = folder.journal(EXECUTIONS)
         self._earlier: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         for row in self._executions:
@@ -54,7 +54,6 @@ class Asker:
         provider, _, name = label_of(plan.model).partition("/")
         self._pins = Pins(folder, Path(name).expanduser() if provider == "replay" else None)
         self._solve = plan.method.start(LazyJournal(folder, MEMORY), plan.concurrency)
-        grader.prestart()
         with ExitStack() as resources:
             log = resources.enter_context(
                 open_call_log(folder, lambda c: c["problem"] in unfinished)
@@ -67,7 +66,7 @@ class Asker:
 
     def programs(self, task: Task) -> Programs:
         earlier = self._earlier.pop(task.id, [])
-        return Programs(task.id, self._grader.execute, self._executions.append, earlier)
+        return Programs(task.id, self._execute, self._executions.append, earlier)
 
     async def attempt(
         self,

@@ -7,11 +7,12 @@ runs holds connections and locks that belong to the loop on which it first ran.
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _starting = threading.Lock()
@@ -60,3 +61,17 @@ async def together(steps: Iterable[Coroutine[Any, Any, Outcome]]) -> list[Outcom
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
     return [task.result() for task in tasks]
+
+
+async def work_through(
+    items: Iterable[Item], step: Callable[[Item], Awaitable[None]], at_once: int
+) -> None:
+    """Start the items in their order, with no task kept waiting for each one yet to come."""
+    pending = iter(items)
+
+    async def worker() -> None:
+        for item in pending:
+            await step(item)
+            await asyncio.sleep(0)  # a model that never waits must not keep Ctrl-C out
+
+    await together(worker() for _ in range(at_once))

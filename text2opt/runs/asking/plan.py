@@ -13,7 +13,8 @@ from text2opt.models.base import Model, ModelSettings, Request, digest
 from text2opt.models.providers import parse_spec
 from text2opt.prompts import Prompts
 from text2opt.solvers.frameworks import FRAMEWORKS, lack
-from text2opt.strategies.base import STRATEGIES, Strategy, make_strategy
+from text2opt.strategies import STRATEGIES
+from text2opt.strategies.base import Strategy, make_strategy
 
 SAMPLING_TEMPERATURE = 0.7
 

@@ -2,14 +2,16 @@
 
 A resumed run gets the recorded outcome, so that its next prompt is the one that was paid for even
 if the program would now end another way.
+
+Under `eval` a program runs just as the grader would run it, so that one run serves them both.
 """
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from text2opt.grading.execution import Execution
 from text2opt.grading.executor import Executor
@@ -19,16 +21,19 @@ from text2opt.grading.settings import GradingSettings
 from text2opt.grading.solutions.answers import find_answer, key_fault
 from text2opt.models.base import OutageError
 from text2opt.problem import Reference
+from text2opt.strategies.base import Detail
+from text2opt.strategies.feedback import has_no_optimum, is_solved
 from text2opt.strategies.session import Program
 
 Execute = Callable[[Program], Awaitable[Execution]]
+Outcome = TypeVar("Outcome")
 
 
-def run_program(executor: Executor, program: Program) -> Execution:
-    """As the grader would run it, so that it has no failure just where the grader would go on."""
+def _run(executor: Executor, program: Program, *, details: bool) -> Execution:
+    """It has no failure just where the grader would go on to look at the answer."""
     code, data, entry, keys = program
     if keys is None:
-        return executor.run(code, data, details=True, entry=entry)
+        return executor.run(code, data, details=details, entry=entry)
     execution, ended = executor.run_to_end(code, data)
     if not ended:
         return execution
@@ -39,6 +44,25 @@ def run_program(executor: Executor, program: Program) -> Execution:
     if execution.failure in (None, Verdict.NO_SOLVE):
         return replace(execution, failure=Verdict.NO_SOLVE, reason=fault)
     return execution
+
+
+def _run_as_graded(executor: Executor, program: Program, wanted: Collection[Detail]) -> Execution:
+    """Details take the program's time and memory, so a second run fetches them."""
+    execution = _run(executor, program, details=False)
+    available = {
+        "variables": is_solved(execution),
+        "diagnosis": has_no_optimum(execution) and execution.solver == "gurobi",
+    }
+    if program.prints is not None or not any(available[detail] for detail in wanted):
+        return execution
+    detailed = _run(executor, program, details=True)
+    if _is_outage(detailed):
+        return detailed
+    return replace(execution, variables=detailed.variables, diagnosis=detailed.diagnosis)
+
+
+def _is_outage(execution: Execution) -> bool:
+    return execution.failure is Verdict.UNGRADED and not execution.avoidable
 
 
 class AsyncGrader:
@@ -60,11 +84,19 @@ class AsyncGrader:
         self._grader.executor.prestart("import gurobipy")
 
     async def grade(self, reply: str, reference: Reference) -> Result:
-        return await asyncio.wrap_future(self._threads.submit(self._grader.grade, reply, reference))
+        return await self._on_thread(self._grader.grade, reply, reference)
 
-    async def execute(self, program: Program) -> Execution:
-        executor = self._grader.executor
-        return await asyncio.wrap_future(self._threads.submit(run_program, executor, program))
+    async def grade_run(self, code: str, execution: Execution, reference: Reference) -> Result:
+        return await self._on_thread(self._grader.grade_run, code, execution, reference)
+
+    async def run_as_graded(self, program: Program, wanted: Collection[Detail]) -> Execution:
+        return await self._on_thread(_run_as_graded, self._grader.executor, program, wanted)
+
+    async def run_in_detail(self, program: Program) -> Execution:
+        return await self._on_thread(_run, self._grader.executor, program, details=True)
+
+    async def _on_thread(self, work: Callable[..., Outcome], *args: Any, **kwargs: Any) -> Outcome:
+        return await asyncio.wrap_future(self._threads.submit(work, *args, **kwargs))
 
 
 class Programs:
@@ -82,16 +114,22 @@ class Programs:
             for row in earlier
             if (failure := row["outcome"]["failure"]) != Verdict.UNGRADED
         }
+        self._recorded = frozenset(self._known)
 
-    def known(self, program: Program) -> Execution | None:
-        return self._known.get(program.key)
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def fresh(self, program: Program) -> Execution | None:
+        """Its outcome, unless that is from the record, which another protocol may have made."""
+        key = program.key
+        return None if key in self._recorded else self._known.get(key)
 
     async def run(self, program: Program) -> Execution:
         key, code = program.key, program.code
         async with self._running[key]:
             if key not in self._known:
                 execution = await self._execute(program)
-                if execution.failure is Verdict.UNGRADED and not execution.avoidable:
+                if _is_outage(execution):
                     raise OutageError(execution.reason)
                 self._known[key] = execution
                 outcome = asdict(execution)

@@ -1,7 +1,6 @@
 """`text2opt ruler eval`: asks a model each sample, longest first, and scores the replies."""
 
-import asyncio
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from text2opt.ruler.samples import Sample, read_samples, recipe_samples, select
 from text2opt.ruler.scoring import UNGRADED, figures, scored
 from text2opt.runs.asking.calls import open_call_log, open_folder
 from text2opt.runs.asking.cast import open_cast
-from text2opt.runs.asking.loop import run_blocking, together
+from text2opt.runs.asking.loop import run_blocking, work_through
 from text2opt.runs.asking.plan import Plan
 from text2opt.runs.folder import RESULTS, SUMMARY
 from text2opt.runs.grade import Progress, no_progress
@@ -115,25 +114,22 @@ class _Run:
         # The longest of each task goes ahead, so that too short a context is known at once.
         probes = {sample.task: sample for sample in reversed(ordered)}
         rest = (sample for sample in ordered if sample is not probes[sample.task])
-        workers = min(self._plan.concurrency, len(samples))
-        for queue in (iter(probes.values()), rest):
-            await together(self._work(queue) for _ in range(workers))
+        for queue in (probes.values(), rest):
+            await work_through(queue, self._score, min(self._plan.concurrency, len(samples)))
 
-    async def _work(self, samples: Iterator[Sample]) -> None:
-        for sample in samples:
-            try:
-                reply, outage = await self._ask(sample), None
-            except OutageError as error:
-                reply, outage = Reply(""), str(error)
-            except ContextError as error:
-                raise InputError(
-                    f"The context of {self._model.label} is too short for the samples of length "
-                    f"{sample.target_length}; choose shorter ones with --lengths. {error}"
-                ) from error
-            row = scored(sample.result(None if outage else reply.text), "exact")
-            costs = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
-            self._record(row | costs | {"truncated": reply.truncated, "reason": outage})
-            await asyncio.sleep(0)  # a model that never waits must not keep Ctrl-C out
+    async def _score(self, sample: Sample) -> None:
+        try:
+            reply, outage = await self._ask(sample), None
+        except OutageError as error:
+            reply, outage = Reply(""), str(error)
+        except ContextError as error:
+            raise InputError(
+                f"The context of {self._model.label} is too short for the samples of length "
+                f"{sample.target_length}; choose shorter ones with --lengths. {error}"
+            ) from error
+        row = scored(sample.result(None if outage else reply.text), "exact")
+        costs = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
+        self._record(row | costs | {"truncated": reply.truncated, "reason": outage})
 
     async def _ask(self, sample: Sample) -> Reply:
         """With a limit that fits the answer or, once the model is seen to reason, its usual one."""

@@ -87,7 +87,8 @@ def solve(
         grader = stack.enter_context(AsyncGrader(settings))
         path = Path(output or stack.enter_context(TemporaryDirectory(prefix="text2opt-")))
         folder = stack.enter_context(open_folder(path, identity))
-        asker = stack.enter_context(closing(Asker(plan, folder, grader, [task.id])))
+        grader.prestart()
+        asker = stack.enter_context(closing(Asker(plan, folder, grader.run_in_detail, [task.id])))
         tried = run_blocking(_try_samples(task, plan, asker))
         return _solution(task, tried, path if output else None)
 

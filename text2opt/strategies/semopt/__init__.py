@@ -5,7 +5,7 @@ from typing import ClassVar
 from text2opt.errors import import_extra
 from text2opt.grading.execution import Execution
 from text2opt.problem import Task
-from text2opt.strategies.base import Log, Solver
+from text2opt.strategies.base import Detail, Log, Solver
 from text2opt.strategies.briefing import Briefing
 from text2opt.strategies.semopt.audits import Score, audit
 from text2opt.strategies.semopt.judging import JUDGE
@@ -16,6 +16,7 @@ from text2opt.strategies.session import Answer, Session
 
 class SemOPT(Options):
     roles: ClassVar[tuple[str, ...]] = (JUDGE,)
+    reads: ClassVar[tuple[Detail, ...]] = ()
 
     def start(self, memory: Log, concurrency: int) -> Solver:
         import_extra("z3", "semopt")

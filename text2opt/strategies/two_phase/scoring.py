@@ -5,7 +5,7 @@ from typing import Any
 
 from text2opt.benchmarks.binding import flat_fields, stated_instance, whole_instance
 from text2opt.grading.results import Result
-from text2opt.problem import Reference, Row
+from text2opt.problem import Row
 from text2opt.strategies.base import Strategy
 from text2opt.strategies.session import Answer
 from text2opt.strategies.two_phase import TwoPhase, TwoPhaseAnswer
@@ -20,7 +20,7 @@ async def extraction_columns(
     answer: Answer | None,
     problem: Row,
     result: Result,
-    grade: Callable[[str, Reference], Awaitable[Result]],
+    grade: Callable[[str], Awaitable[Result]],
 ) -> dict[str, Any]:
     if not isinstance(answer, TwoPhaseAnswer):
         return {}
@@ -30,7 +30,7 @@ async def extraction_columns(
     fields = {name: found.get(name) == value for name, value in true.items()}
     ideal = answer.solver(whole_instance(stated, answer.family)) if answer.solver else ""
     if ideal != answer.text:
-        result = await grade(ideal, Reference.from_json(problem["reference"]))
+        result = await grade(ideal)
     extraction = {
         "parsed": answer.extracted is not None,
         "fields": fields,
