@@ -40,7 +40,7 @@ def trainer_config(
 
 
 def _checked(kind: Any, recipe: Recipe, key: str, value: Any) -> Any:
-    """TRL's configs check few types, and YAML reads 1e-4 as text and `no` as false."""
+    """TRL's configs check few types, and YAML reads `no` as false."""
     known = [field.name for field in fields(kind) if field.init]
     if key not in known:
         similar = get_close_matches(key, [*known, *type(recipe).model_fields], n=1)

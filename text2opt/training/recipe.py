@@ -1,5 +1,6 @@
 """A training job's settings: a few of our own, and any of the TRL trainer's."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -16,7 +17,7 @@ from pydantic import (
 )
 
 from text2opt.errors import InputError
-from text2opt.records import read_text
+from text2opt.records import column_name, read_text
 
 Names = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])]
 
@@ -53,7 +54,7 @@ class Recipe(BaseModel):
             raise InputError(f"{path} must hold lines of the form KEY: VALUE.")
         merged = [*settings.items(), *overrides.items()]
         try:
-            return cls.model_validate({str(k).lower().replace("-", "_"): v for k, v in merged})
+            return cls.model_validate({column_name(str(k)): v for k, v in merged})
         except ValidationError as invalid:
             error = invalid.errors()[0]
             key = error["loc"][0]
@@ -90,8 +91,33 @@ class GrpoRecipe(Recipe):
     ray: str | None = None
 
 
+class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+    """PyYAML keeps the last of a repeated key, and reads 1e-4 as text and 010 as eight."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := column_name(str(key.value))) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{name} is set twice", key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> int:
+        return int(node.value) if node.value.isdecimal() else super().construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), None
+)
+
+
 def parse_yaml(text: str, where: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        # Text that was copied from a web page has no-break spaces.
+        return yaml.load(text.replace("\xa0", " "), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{where} is not valid YAML{line}: {error.problem}.") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise InputError(f"{where} is not valid YAML: {' '.join(str(error).split())}") from None
