@@ -24,18 +24,20 @@ def refusal(path):
         ([*GOOD, GOOD[3]], "line 52: the id 'transportation-test-0002' is a duplicate"),
         ([*GOOD, {"id": "other", "replies": [""]}], "'other' is not in transportation"),
         (lines([["a", "b"]]), "line 2: every problem must have 1 reply, and this has 2"),
-        (lines([[7]]), "line 2: bad `replies`"),
+        (lines([[7]]), "line 2: `replies.0` is wrong"),
         (lines(dataset_fingerprint="0123"), "another version of transportation (0123, not"),
         (lines(dataset="large"), "does not rank"),
         (lines(dataset="someone/dataset"), "does not rank"),
         (lines(dataset="private"), "not given with --private"),
         (lines(protocol="lenient"), "Unknown protocol 'lenient'"),
         (lines(format_version=2), "newer text2opt"),
-        (lines(samples=65), "bad `samples` (Input should be less than or equal to 64)"),
-        (lines(model="<b>bold</b>"), "bad `model`"),
-        (lines(model="line\n"), "bad `model`"),
-        (lines(marks=["official"]), "bad `marks`"),
-        (lines(tokens=float("nan")), "bad `tokens`"),
+        (lines(samples=65), "`samples` is wrong (Input should be less than or equal to 64)"),
+        (lines(model="<b>bold</b>"), "`model` is wrong (write up to 120 letters"),
+        (lines(model="line\n"), "`model` is wrong"),
+        (lines(marks=["official"]), "`marks.0` is wrong"),
+        (lines(tokens=float("nan")), "`tokens` is wrong"),
+        (lines(settings={"seed": float("nan")}), "`settings.seed` is wrong (write a number"),
+        (lines(settings={"seed": "<b>"}), "`settings.seed` is wrong (write up to"),
         (GOOD[1:], "does not start with a `format_version`"),
         ([], "does not start with a `format_version`"),
     ],
@@ -68,7 +70,7 @@ def test_a_huge_file_and_a_pipe_are_refused_unread(tmp_path):
 
 
 def test_order_line_endings_and_unknown_fields_make_no_difference(tmp_path):
-    header, *rows = lines(SOLUTIONS[:2], added_later=True)
+    header, *rows = lines(SOLUTIONS[:2], added_later=True, format_version=1.0)
     path = write(tmp_path / "entry.jsonl", [header, *reversed(rows)])
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
     replies = sorted(read_submission(path, Splits()).replies())

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 import text2opt
 from tests.programs import fenced, worth
 from tests.strategies.scripted import CRASHES, RIGHT, WRONG, Scripted, write_questions
+from text2opt.benchmarks.loading import load_rows
 from text2opt.grading.settings import GradingSettings
 from text2opt.reports import formats
 from text2opt.reports.report import Report
@@ -107,6 +108,24 @@ def test_replies_are_numbered_as_they_were_graded(tmp_path):
     assert [mark.label for mark in runs[1].marks] == ["protocol: orlm"]
 
 
+@pytest.mark.parametrize(("cell", "label"), [("TRUE", "run (oracle)"), ("false", "run")])
+def test_a_mark_and_a_family_are_read_from_the_cells_of_a_table(tmp_path, cell, label):
+    (file := tmp_path / "in.csv").write_text(f"reply,answer,category,oracle\nNo.,1,wood ,{cell}\n")
+    grade_file(ResponseFile(file), tmp_path / "run", GradingSettings(workers=1))
+    (study,) = report(tmp_path / "run").studies
+    assert (study.label, list(study.accuracy_by("family"))) == (label, ["wood"])
+
+
+def test_a_problem_whose_optimum_the_grader_works_out_is_shown(graded, tmp_path):
+    row = next(row for row in load_rows("discrete") if row["objective"])
+    reference = json.dumps(json.loads(row["reference"]) | {"answer": None})
+    (file := tmp_path / "problems.jsonl").write_text(json.dumps(row | {"reference": reference}))
+    made = report(graded("run", [{"id": row["id"], "response": "No."}], str(file)))
+    problem = made.studies[0].problems[row["id"]]
+    assert made.studies[0].run.results[0]["expected"] == row["objective"]
+    assert (problem.description.strip(), problem.type) == (row["description"].strip(), "CP")
+
+
 def test_an_eval_run_has_curves_and_keeps_its_mark_when_graded_again(tmp_path):
     dataset = write_questions(tmp_path / "questions.jsonl")
     model = Scripted(CRASHES, WRONG, RIGHT)
@@ -164,6 +183,17 @@ def test_analysis_is_on_request_and_is_kept(cli, graded, problems):
     later = report(folder)
     assert (later.unanalysed, later.studies[0].causes["failed"]["modelling"]) == (0, 1)
     assert json.loads((folder / "analysis.jsonl").read_text().partition("\n")[0])["format_version"]
+
+
+def test_a_comparison_that_was_cut_short_is_tried_again(graded, problems):
+    problem = next(p for p in problems if p["category"] == "transportation")
+    slow = f"import time\nwhile time.process_time() < 0.4: pass\n{problem['solution']}"
+    folder = graded("run", [{"id": problem["id"], "response": fenced(slow)}])
+    Report([folder], GradingSettings(timeout=0.2, workers=1)).analyse()
+    again = report(folder)
+    assert (again.unanalysed, again.studies[0].causes["passed"]) == (0, {"unknown": 1})
+    report(folder).analyse()
+    assert report(folder).studies[0].causes["passed"] == {"same": 1}
 
 
 HOSTILE = [

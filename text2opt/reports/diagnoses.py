@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Mapping
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Literal
 
@@ -42,7 +42,7 @@ class Diagnoses:
         self._file, self._problems, self._programs = run.path / ANALYSIS, problems, programs
         self.found: dict[Key, Diagnosis] = {}
         # By problem and then by key, since samples often repeat a program.
-        self._pending: defaultdict[str, dict[str, list[Result]]] = defaultdict(dict)
+        self._open: defaultdict[str, dict[str, list[Result]]] = defaultdict(dict)
         stored = _read(self._file)
         for id, results in run.scored.items():
             row = problems[id].row
@@ -55,36 +55,39 @@ class Diagnoses:
                     case = digest(_METHOD, basis, programs[key], verdict, result.get("twins"))
                     if case in stored:
                         self.found[key] = stored[case]
-                    else:
-                        self._pending[id].setdefault(case, []).append(result)
+                    # What stopped a comparison, such as a short --timeout, may have passed.
+                    if case not in stored or stored[case].cause is Cause.UNKNOWN:
+                        self._open[id].setdefault(case, []).append(result)
 
     @property
     def pending(self) -> int:
-        """How many replies `analyse` would add a diagnosis for."""
-        return sum(len(alike) for cases in self._pending.values() for alike in cases.values())
+        """How many replies `analyse` would give their first diagnosis."""
+        groups = (alike for cases in self._open.values() for alike in cases.values())
+        return sum((r["id"], r["sample"]) not in self.found for alike in groups for r in alike)
 
     def analyse(self, settings: GradingSettings, progress: Progress) -> None:
         """Run each program again, and its problem's reference program, and compare their models."""
-        if not self._pending:
+        if not self._open:
             return
-        with ExitStack() as stack:
-            extractor = stack.enter_context(Extractor(settings))
-            advance = stack.enter_context(progress(len(self._pending), 0))
-            store: Callable[[dict[str, object]], object] = lambda row: None  # noqa: E731
-            if os.access(self._file.parent, os.W_OK):
-                store = stack.enter_context(closing(Journal(self._file))).append
+        is_writable = os.access(self._file.parent, os.W_OK)
+        with (
+            Extractor(settings) as extractor,
+            closing(Journal(self._file)) if is_writable else nullcontext() as journal,
+            progress(len(self._open), 0) as advance,
+        ):
 
             def analyse_problem(id: str) -> None:
                 analyst = Analyst(extractor, self._problems[id].row or {})
-                for case, alike in self._pending[id].items():
+                for case, alike in self._open[id].items():
                     found = analyst.diagnose(self._programs[id, alike[0]["sample"]], alike[0])
                     self.found.update({(id, result["sample"]): found for result in alike})
-                    outcome = {"id": id, "cause": found.cause, "notes": found.notes}
-                    store({"format_version": 1, "key": case, **outcome})
+                    if journal:
+                        outcome = {"id": id, "cause": found.cause, "notes": found.notes}
+                        journal.append({"format_version": 1, "key": case, **outcome})
                 advance()
 
-            for_each(analyse_problem, self._pending, settings.worker_count)
-        self._pending.clear()
+            for_each(analyse_problem, self._open, settings.worker_count)
+        self._open.clear()
 
 
 def _read(file: Path) -> dict[str, Diagnosis]:

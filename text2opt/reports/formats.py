@@ -37,10 +37,13 @@ _LATEX = str.maketrans(
 )
 
 
+def markdown_text(cell: Cell) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _shown(cell))
+
+
 def markdown(tables: Sequence[Table]) -> str:
     def line(cells: Sequence[Cell]) -> str:
-        shown = (_MARKDOWN_SPECIAL.sub(r"\\\g<0>", _shown(cell)) for cell in cells)
-        return f"| {' | '.join(shown)} |\n"
+        return f"| {' | '.join(map(markdown_text, cells))} |\n"
 
     return "\n".join(
         f"## {table.title}\n\n{line(table.header)}"

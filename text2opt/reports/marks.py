@@ -19,23 +19,29 @@ PUBLISHED_LABELS = Mark("published labels", "Labels that are known to be wrong w
 FALLBACK = Mark("fallback model", "Another model gave some of the replies.")
 INCOMPLETE = Mark("incomplete", "Some replies have no verdict yet, and are left out of the scores.")
 
+_WORDS = {True: ("true", "yes", "1", "1.0"), False: ("false", "no", "0", "0.0")}
+
+
+def other_protocol(name: str) -> Mark:
+    return Mark(f"protocol: {name}", "Answers were matched under another paper's tolerance.")
+
 
 def marks_of(
     summary: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], *, complete: bool
 ) -> list[Mark]:
     """`rows` are results and replies: a reply keeps its marks when it is graded again."""
 
-    def says(key: str, value: object) -> bool:
-        return any(fields.get(key) == value for fields in (summary, *rows))
+    def says(key: str, value: bool) -> bool:
+        # The cells of a CSV file are text.
+        cells = (str(fields[key]) for fields in (summary, *rows) if key in fields)
+        return any(cell.strip().lower() in _WORDS[value] for cell in cells)
 
-    protocol = summary["protocol"]
-    other = Mark(f"protocol: {protocol}", "Answers were matched under another paper's tolerance.")
     applies = {
         ORACLE: says("oracle", True),
         TEMPLATE_ASSISTED: says("template_assisted", True),
         EXTENDED_MODE: summary.get("strategy_options", {}).get("mode") == "extended",
         UNCONFINED: says("confined", False),
-        other: protocol != "default",
+        other_protocol(summary["protocol"]): summary["protocol"] != "default",
         PUBLISHED_LABELS: summary.get("labels") == "published",
         FALLBACK: bool(summary.get("fallback")),
         INCOMPLETE: not complete,

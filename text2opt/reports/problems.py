@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from text2opt.benchmarks.bind import bind_row, with_schema
+from text2opt.benchmarks.formats.questions import QUESTION_COLUMNS
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.errors import InputError
 from text2opt.grading.settings import GradingSettings
@@ -15,6 +16,7 @@ from text2opt.parallel import for_each
 from text2opt.problem import Reference, Row
 from text2opt.reports.analysis.extraction import Extractor
 from text2opt.reports.run import Run
+from text2opt.strategies import STRATEGIES
 
 _SIZE_LIMITS = (10, 25, 50, 100, 250, 1000)
 SIZES = (
@@ -27,7 +29,7 @@ SIZES = (
 """By how many numbers a problem gives, which is what a model has to carry into its program."""
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*")
-_DESCRIPTION_COLUMNS = ("description", "question", "en_question", "problem", "prompt")
+_DESCRIPTION_COLUMNS = (*QUESTION_COLUMNS, "prompt")
 
 
 @dataclass
@@ -76,12 +78,7 @@ class Catalogue:
         if not is_unchanged and _binds_data(run):
             rows = [with_schema(bind_row(row)) for row in rows]
             is_unchanged = recorded == fingerprint(rows)
-        # Another label means another problem, whatever its id.
-        rows = [
-            row
-            for row in rows
-            if Reference.from_json(row["reference"]).label.answer == results[row["id"]]["expected"]
-        ]
+        rows = [row for row in rows if _fits(row, results[row["id"]])]
         notice = (
             f"{name} is not as it was for the run. Problems are shown as they are now, "
             f"for the {len(rows):,} of {len(results):,} whose id and label are the same."
@@ -91,13 +88,18 @@ class Catalogue:
         return {row["id"]: row for row in rows}, None if is_expected else notice
 
 
+def _fits(row: Row, result: Mapping[str, Any]) -> bool:
+    """Another label means another problem, whatever its id."""
+    reference = Reference.from_json(row["reference"])
+    is_worked_out = reference.model is not None and reference.label.answer is None
+    return is_worked_out or reference.label.answer == result["expected"]
+
+
 def _is_eval(run: Run) -> bool:
     return bool(run.summary["command"] == "eval")
 
 
 def _binds_data(run: Run) -> bool:
-    from text2opt.strategies.base import STRATEGIES
-
     strategy = run.summary.get("strategy")
     if strategy in STRATEGIES:
         return STRATEGIES[str(strategy)].binds_data
@@ -112,8 +114,8 @@ def _problem(fields: Mapping[str, Any], row: Row | None, result: Mapping[str, An
     given = data if isinstance(data, str) else json.dumps(data, default=str) if data else ""
     count = len(_NUMBER.findall(given.replace(",", " ") or description))
     size = SIZES[sum(count > limit for limit in _SIZE_LIMITS)] if count else None
-    family = result.get("category") or fields.get("category") or fields.get("family")
-    return Problem(str(family) if family else None, size, description, row)
+    family = result.get("category") or fields.get("category") or fields.get("family") or ""
+    return Problem(str(family).strip() or None, size, description, row)
 
 
 def find_types(problems: Iterable[Problem], settings: GradingSettings) -> None:

@@ -101,10 +101,10 @@ def read_run(path: Path) -> Run:
     summary = read_document(path / RUN)
     if summary.get("command") not in ("grade", "eval"):
         raise InputError(f"{path / RUN} is not from `grade` or `eval`, so there are no verdicts.")
-    schema.Settings.check(summary, str(path / RUN))
+    schema.checked(schema.Settings, summary, str(path / RUN))
     if finished := (path / SUMMARY).exists():
         summary = read_document(path / SUMMARY) | summary
-        schema.Summary.check(summary, str(path / SUMMARY))
+        schema.checked(schema.Summary, summary, str(path / SUMMARY))
     latest = {
         (row["id"], row["sample"]): row
         for row in checked_rows(path / RESULTS, schema.Result, finished=finished)
@@ -131,7 +131,7 @@ def checked_rows(
         rows = enumerate(read_journal(file), 1)
         records = (Record(f"{file}, line {number}", row) for number, (_, row) in rows)
     for where, row in records:
-        shape.check(row, where)
+        schema.checked(shape, row, where)
         yield row
 
 

@@ -1,28 +1,29 @@
 """What a report relies on in a run folder's files. Other fields pass through unchecked."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, ValidationError
 
 from text2opt.errors import InputError
 from text2opt.grading.results import Verdict
 
 Count = Annotated[int, Field(ge=0, lt=2**53, strict=True)]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def checked(shape: type[Model], fields: Mapping[str, Any], where: str) -> Model:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as invalid:
+        error = invalid.errors(include_input=False)[0]
+        name, why = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
+        fault = "is missing" if error["type"] == "missing" else f"is wrong ({why})"
+        raise InputError(f"{where}: `{name:.80}` {fault}.") from None
 
 
 class Shape(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
-
-    @classmethod
-    def check(cls, fields: Mapping[str, Any], where: str) -> None:
-        try:
-            cls.model_validate(fields)
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            name = ".".join(map(str, error["loc"]))
-            fault = "is missing" if error["type"] == "missing" else f"is wrong ({error['msg']})"
-            raise InputError(f"{where}: `{name}` {fault}.") from None
 
 
 class Settings(Shape):
@@ -33,6 +34,7 @@ class Settings(Shape):
     dataset: str | None = None
     split: str = "test"
     model: str | None = None
+    samples: Count = 1
     strategy: str | None = None
     strategy_options: dict[str, Any] = {}
 
@@ -51,6 +53,7 @@ class Summary(Settings):
 
 
 class Usage(Shape):
+    calls: Count = 0
     input_tokens: Count
     output_tokens: Count
 
@@ -64,14 +67,12 @@ class Result(Shape):
     sample: Count
     verdict: Verdict
     reason: str
-    objective: Annotated[float, Field(strict=True)] | None
+    objective: StrictFloat | None
     expected: float | list[float] | str | None
     protocol: str
     category: str | None = None
     usage: dict[str, Usage] = {}
-    correct_by_round: Annotated[list[Annotated[bool, Field(strict=True)]], Field(min_length=1)] = [
-        False
-    ]
+    correct_by_round: Annotated[list[StrictBool], Field(min_length=1)] = [False]
     twins: list[Twin | None] = []
 
 

@@ -1,8 +1,8 @@
 """Intervals and the paired test. The unit is the problem, whose samples are not independent."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -28,6 +28,14 @@ def accuracy(shares: Collection[float]) -> Estimate | None:
         return None
     count, mean = len(shares), fmean(shares)
     return Estimate(mean, *wilson_interval(mean, count), count)
+
+
+def accuracy_by(group: Callable[[str], str], shares: Mapping[str, float]) -> dict[str, Estimate]:
+    """`group` names the group of a problem's id. The groups come in order of name."""
+    groups = defaultdict(list)
+    for id, share in shares.items():
+        groups[group(id)].append(share)
+    return {name: found for name in sorted(groups) if (found := accuracy(groups[name]))}
 
 
 def difference(changes: Sequence[float]) -> Estimate:

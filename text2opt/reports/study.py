@@ -13,7 +13,7 @@ from text2opt.reports.analysis.causes import Cause
 from text2opt.reports.diagnoses import Diagnoses
 from text2opt.reports.problems import Problem
 from text2opt.reports.run import Result, Run
-from text2opt.reports.stats import Estimate, accuracy, difference, p_value
+from text2opt.reports.stats import Estimate, accuracy, accuracy_by, difference, p_value
 from text2opt.runs.results import Key
 
 Aspect = Literal["family", "size", "type"]
@@ -42,10 +42,9 @@ class Study:
         return f"{self.run.name} ({marks})" if marks else self.run.name
 
     def accuracy_by(self, aspect: Aspect) -> dict[str, Estimate]:
-        groups = defaultdict(list)
-        for id, share in self.run.shares.items():
-            groups[getattr(self.problems[id], aspect) or UNKNOWN].append(share)
-        return {name: found for name in groups if (found := accuracy(groups[name]))}
+        return accuracy_by(
+            lambda id: getattr(self.problems[id], aspect) or UNKNOWN, self.run.shares
+        )
 
     @cached_property
     def pass_at_k(self) -> Curve:

@@ -11,18 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.errors import InputError
-from text2opt.reports import schema
-from text2opt.reports.leaderboard.regrading import is_our_fault, ranked_scores
 from text2opt.reports.leaderboard.splits import Split, forms
-from text2opt.reports.leaderboard.submission import (
-    MARKS,
-    MAX_BYTES,
-    Provenance,
-    checked,
-    encode,
-)
+from text2opt.reports.leaderboard.submission import MARKS, MAX_BYTES, Provenance, encode
 from text2opt.reports.run import Run, read_run
-from text2opt.runs.folder import RESULTS, RUN
+from text2opt.reports.schema import checked
+from text2opt.reports.strict import is_our_fault, strict_figures
+from text2opt.runs.folder import RESULTS
 
 _SETTINGS = (
     *("framework", "temperature", "max_tokens", "reasoning_effort", "seed"),
@@ -31,10 +25,6 @@ _SETTINGS = (
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*(/\w[\w.:+-]*)?")
 _PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,30}")
 _SECRET = re.compile(r"key|token|secret|password|auth|url|path|file", re.IGNORECASE)
-
-
-class _Sampling(schema.Shape):
-    samples: schema.Count = 1
 
 
 @dataclass(frozen=True)
@@ -54,7 +44,6 @@ def pack(folder: Path, model: str | None = None) -> Package:
     run = read_run(folder)
     if not run.finished or any(map(is_our_fault, run.results)):
         raise InputError(f"{folder} is incomplete; run its command again to finish it.")
-    _Sampling.check(run.summary, str(folder / RUN))
     split = _split_of(run)
     samples = _samples_of(run)
     replies = {
@@ -116,7 +105,7 @@ def _provenance(run: Run, split: Split, samples: int, model: str | None) -> dict
     settings = {name: summary.get(name) for name in _SETTINGS} | summary.get("strategy_options", {})
     if summary.get("prompts"):
         settings["own_prompts"] = True
-    unlabelled = {split.problems[id]["id"] for id in split.unlabelled}
+    labelled = {split.problems[id]["id"] for id in split.labelled}
     tokens = sum(cost["input_tokens"] + cost["output_tokens"] for cost in costs)
     return {
         "model": model or _model_name(label),
@@ -132,7 +121,7 @@ def _provenance(run: Run, split: Split, samples: int, model: str | None) -> dict
         "pooled": max(1, summary.get("samples", 1) // samples),
         "calls": sum(cost.get("calls", 0) for cost in costs) / len(usage) or None,
         "tokens": tokens / len(usage) or None,
-        "claimed_accuracy": ranked_scores(run.results, unlabelled)["accuracy"],
+        "claimed_accuracy": strict_figures(run.results, labelled)["accuracy"],
         "date": datetime.fromtimestamp((run.path / RESULTS).stat().st_mtime, UTC).date(),
         "versions": summary.get("versions", {}),
     }

@@ -11,10 +11,11 @@ from text2opt.grading.results import Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.records import TABLE_SUFFIXES
 from text2opt.reports import stats
-from text2opt.reports.leaderboard.regrading import IncompleteError, ranked_scores, regrade
+from text2opt.reports.leaderboard.regrading import IncompleteError, regrade
 from text2opt.reports.leaderboard.splits import MAIN, Split, Splits, public_split
 from text2opt.reports.leaderboard.submission import Provenance, Submission, read_submission
 from text2opt.reports.marks import Mark
+from text2opt.reports.strict import strict_figures
 from text2opt.runs.grade import Progress, no_progress
 
 
@@ -86,10 +87,8 @@ def rank(
         except InputError as error:
             standings.rejected.append(str(error))
             continue
-        split, its_own = (
-            submission.split,
-            replace(settings, protocol=submission.provenance.protocol),
-        )
+        split = submission.split
+        its_own = replace(settings, protocol=submission.provenance.protocol)
         try:
             entry = _entry(submission, regrade(submission, its_own, progress))
         except IncompleteError as error:
@@ -108,26 +107,20 @@ def _score(entry: Entry) -> float:
 def _entry(submission: Submission, results: list[dict[str, Any]]) -> Entry:
     split, run = submission.split, submission.provenance
     correct = Counter(row["id"] for row in results if row["verdict"] == Verdict.CORRECT)
-    shares = {id: correct[id] / run.samples for id in split.problems if id not in split.unlabelled}
+    shares = {id: correct[id] / run.samples for id in split.problems if id in split.labelled}
     if not (accuracy := stats.accuracy(shares.values())):
         raise InputError(
             f"No problem of the {split.title} split has a label, so none can be scored."
         )
-    families = defaultdict(list)
-    for id, share in shares.items():
-        families[split.family(id)].append(share)
-    figures = ranked_scores(results, split.unlabelled)
+    families = stats.accuracy_by(split.family, shares)
+    figures = strict_figures(results, split.labelled)
     verdicts = Counter(row["verdict"] for row in results)
     return Entry(
         run=run,
         accuracy=accuracy,
         passes={name: value for name, value in figures.items() if name.startswith("pass@")},
         verdicts={v.value: verdicts[v] for v in reversed(Verdict) if verdicts[v]},
-        by_family={
-            family: estimate
-            for family, members in sorted(families.items())
-            if family and (estimate := stats.accuracy(members))
-        },
+        by_family={family: estimate for family, estimate in families.items() if family},
         flags=list(_flags(run, results)),
         shares=shares,
     )

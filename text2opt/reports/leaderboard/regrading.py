@@ -1,8 +1,6 @@
 """Grades a submission's replies again, confined. Nothing that it claims is used."""
 
 import hashlib
-import json
-from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -15,16 +13,15 @@ from text2opt.errors import Text2OptError
 from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
 from text2opt.grading.grader import Grader
 from text2opt.grading.results import Verdict
-from text2opt.grading.scores import Scores
 from text2opt.grading.settings import GradingSettings
+from text2opt.models.base import digest
 from text2opt.parallel import for_each
 from text2opt.problem import Reference
 from text2opt.reports.leaderboard.flags import copies_solution, states_optimum
 from text2opt.reports.leaderboard.submission import Submission
+from text2opt.reports.strict import is_our_fault
 from text2opt.runs.folder import RunFolder
 from text2opt.runs.grade import Progress
-
-_GRADING_CODE = ("grading", "solvers", "sandbox", "reports/leaderboard")
 
 
 class IncompleteError(Text2OptError):
@@ -38,8 +35,7 @@ def regrade(
     problems, samples = submission.split.problems, submission.provenance.samples
     order = [(id, sample) for id in problems for sample in range(samples)]
     identity = {"submission": submission.digest, "grader": _grader_version(), **settings.identity()}
-    key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
-    place = cached_assets_path("text2opt", "leaderboard", key)
+    place = cached_assets_path("text2opt", "leaderboard", digest(identity))
     with Grader(settings) as grader, RunFolder(place, identity) as folder:
         log = folder.results()
         with progress(len(order), sum(map(log.is_graded, order))) as advance:
@@ -58,7 +54,7 @@ def regrade(
                 advance()
 
             pending = (item for item in submission.replies() if not log.is_graded(item[:2]))
-            for_each(grade, pending, settings.worker_count)
+            for_each(grade, pending, grader.concurrency)
         rows = list(log.finish(order))
     if ours := [row for row in rows if is_our_fault(row)]:
         raise IncompleteError(
@@ -68,26 +64,9 @@ def regrade(
     return rows
 
 
-def is_our_fault(row: Mapping[str, Any]) -> bool:
-    return row["verdict"] == Verdict.UNGRADED and not row.get("avoidable")
-
-
-def ranked_scores(rows: Iterable[Mapping[str, Any]], unlabelled: set[str]) -> dict[str, Any]:
-    """A reply that is `ungraded` by its own choice counts as wrong, or it would gain by it."""
-    return Scores(
-        {**row, "verdict": Verdict.NO_SOLVE} if row["verdict"] == Verdict.UNGRADED else row
-        for row in rows
-        if row["id"] not in unlabelled
-    ).figures()
-
-
 @cache
 def _grader_version() -> str:
-    """Changes with our grading code or any installed package, so no verdict outlives its cause."""
-    package = Path(text2opt.__file__).parent
-    files = [*package.glob("*.py")]
-    files += [path for name in _GRADING_CODE for path in (package / name).rglob("*.py")]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files)))
-    installed = sorted(f"{each.name} {each.version}" for each in metadata.distributions())
-    digest.update(json.dumps(installed).encode())
-    return digest.hexdigest()[:16]
+    """Changes with our code or any installed package, so no verdict outlives its cause."""
+    files = sorted(Path(text2opt.__file__).parent.rglob("*.py"))
+    code = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    return digest(code, sorted(f"{each.name} {each.version}" for each in metadata.distributions()))

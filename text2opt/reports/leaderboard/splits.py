@@ -11,7 +11,8 @@ from text2opt.benchmarks.bundled import CONFIGS
 from text2opt.benchmarks.loading import DEFAULT_DATASET, benchmark_name, fingerprint, load_rows
 from text2opt.errors import InputError
 from text2opt.generation.families import FAMILIES
-from text2opt.problem import Reference, Row
+from text2opt.problem import Row
+from text2opt.reports.strict import has_label
 
 PUBLISHED = tuple(config for config in CONFIGS if config != "large")
 """The configs that are on the Hub."""
@@ -49,12 +50,8 @@ class Split:
         return {self._public_id(row): row for row in self.rows}
 
     @cached_property
-    def unlabelled(self) -> set[str]:
-        return {
-            id
-            for id, row in self.problems.items()
-            if not Reference.from_json(row["reference"]).label.usable
-        }
+    def labelled(self) -> set[str]:
+        return {id for id, row in self.problems.items() if has_label(row)}
 
     def family(self, id: str) -> str:
         """Fit to show. A private file's own categories could tell of its problems."""

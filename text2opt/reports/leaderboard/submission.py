@@ -5,13 +5,14 @@ It comes from a stranger, so all of it is checked before any of it is used.
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from text2opt.errors import InputError
 from text2opt.grading.protocols import PROTOCOLS
@@ -19,6 +20,7 @@ from text2opt.records import Record, read_records
 from text2opt.reports import marks
 from text2opt.reports.leaderboard.splits import Split, Splits
 from text2opt.reports.marks import Mark
+from text2opt.reports.schema import checked
 
 FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
@@ -33,11 +35,27 @@ MARKS: dict[MarkName, Mark] = {
     "fallback": marks.FALLBACK,
 }
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:+@/() -]{0,119}$")]
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:+@/() -]{0,119}")
+
+
+def _name(text: str) -> str:
+    if not _NAME.fullmatch(text):
+        raise ValueError("write up to 120 letters, digits, spaces and _.:+@/()-")
+    return text
+
+
+def _setting(value: Any) -> Any:
+    if isinstance(value, str):
+        return _name(value)
+    if not (isinstance(value, int | float) and abs(value) < 1e20):
+        raise ValueError("write a number, true, false or a name")
+    return value
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Setting = Annotated[Any, AfterValidator(_setting)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
-Setting = bool | Annotated[int, Field(gt=-(10**20), lt=10**20)] | FiniteFloat | Name
-Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class Provenance(BaseModel):
@@ -69,12 +87,15 @@ class Provenance(BaseModel):
         """Only entries that agree in this are ranked together. It is empty for an ordinary run."""
         apart = [mark for name, mark in MARKS.items() if name in self.marks]
         if self.protocol != "default":
-            meaning = "Answers are matched under another paper's tolerance."
-            apart.append(Mark(f"protocol: {self.protocol}", meaning))
+            apart.append(marks.other_protocol(self.protocol))
         if self.pooled > 1:
             meaning = "Each reply was picked from several samples, without the label."
             apart.append(Mark(f"{self.pooled} samples pooled", meaning))
         return tuple(apart)
+
+
+class _Format(BaseModel):
+    format_version: int
 
 
 class _Line(BaseModel):
@@ -119,17 +140,6 @@ def read_submission(path: Path, splits: Splits) -> Submission:
     return Submission(path, digest, provenance, split)
 
 
-def checked(shape: type[Shape], fields: Mapping[str, Any], where: str) -> Shape:
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as invalid:
-        error = invalid.errors(include_input=False)[0]
-        fault = error["msg"]
-        if error["type"] == "string_pattern_mismatch":
-            fault = "Write up to 120 letters, digits, spaces and _.:+@/()-"
-        raise InputError(f"{where}: bad `{error['loc'][0]}` ({fault}).") from None
-
-
 def _digest(path: Path) -> str:
     try:
         if not path.is_file():
@@ -147,11 +157,11 @@ def _digest(path: Path) -> str:
 
 
 def _provenance(path: Path, first: Record | None) -> Provenance:
-    if first is None or not isinstance(version := first.fields.get("format_version"), int):
+    if first is None or "format_version" not in first.fields:
         raise InputError(
             f"{path} does not start with a `format_version`; make it with `text2opt submit`."
         )
-    if version > FORMAT_VERSION:
+    if checked(_Format, first.fields, first.where).format_version > FORMAT_VERSION:
         raise InputError(f"{path} was written by a newer text2opt; upgrade to open it.")
     return checked(Provenance, first.fields, first.where)
 
