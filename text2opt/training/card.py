@@ -1,13 +1,15 @@
 """The model card, from a training job's summary."""
 
-import html
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 from jinja2 import Environment, StrictUndefined
+
+from text2opt.drafts import replacing
+from text2opt.reports.formats import markdown_text
+from text2opt.reports.pages import percent
 
 _TEMPLATE = Path(__file__).with_name("card.md.jinja")
 _NOT_SETTINGS = {
@@ -20,7 +22,7 @@ def write_card(output: Path, summary: Mapping[str, Any]) -> None:
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
-    environment.filters |= {"public": _public, "cell": _cell, "percent": _percent}
+    environment.filters |= {"public": _public, "cell": markdown_text, "percent": percent}
     settings = {key: value for key, value in summary.items() if key not in _NOT_SETTINGS}
     settings |= {key: _public(summary[key]) for key in ("model", "dataset")}
     text = environment.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
@@ -29,7 +31,8 @@ def write_card(output: Path, summary: Mapping[str, Any]) -> None:
         recipe=yaml.safe_dump(settings, sort_keys=False),
         summary=summary,
     )
-    (output / "README.md").write_text(text, encoding="utf-8")
+    with replacing(output / "README.md") as file:
+        file.write(text.encode())
 
 
 def _metadata(output: Path, summary: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,7 +55,7 @@ def _metadata(output: Path, summary: Mapping[str, Any]) -> dict[str, Any]:
     metadata = {
         "library_name": "transformers",
         "pipeline_tag": "text-generation",
-        "base_model": None if Path(summary["model"]).exists() else summary["model"],
+        "base_model": None if _is_path(summary["model"]) else summary["model"],
         "tags": ["text2opt", "trl", summary["command"].split()[-1]],
         "model-index": results and [{"name": output.resolve().name, "results": results}],
     }
@@ -61,12 +64,9 @@ def _metadata(output: Path, summary: Mapping[str, Any]) -> dict[str, Any]:
 
 def _public(name: str) -> str:
     """A card gets published, so it names a file without the folders above it."""
-    return Path(name).resolve().name if Path(name).expanduser().exists() else name
+    return Path(name).resolve().name if _is_path(name) else name
 
 
-def _cell(text: str) -> str:
-    return re.sub(r"([\\`*|\[\]])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
-
-
-def _percent(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.1%}"
+def _is_path(name: str) -> bool:
+    """The file of an earlier evaluation may be gone by now. A Hub id has one slash."""
+    return name.startswith(("/", "~", ".")) or name.count("/") > 1 or Path(name).exists()

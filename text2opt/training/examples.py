@@ -2,13 +2,14 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from transformers import AutoConfig, AutoTokenizer
 
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.errors import InputError
+from text2opt.models.base import digest
 from text2opt.models.local import load_failure
 from text2opt.problem import Reference, Row
 
@@ -74,22 +75,26 @@ def model_source(config: Any) -> dict[str, Any]:
 
 
 def refuse_overlap(training: Sequence[Row], held_out: Iterable[Row], name: str) -> None:
-    """The same instance counts, however it is worded."""
-    seen = set(map(_content, held_out))
-    if shared := [row["id"] for row in training if _content(row) in seen]:
+    seen = {trait for row in held_out for trait in _traits(row)}
+    if shared := [row["id"] for row in training if not seen.isdisjoint(_traits(row))]:
         raise InputError(
             f"{len(shared):,} of the training problems, such as {shared[0]!r}, are also in {name}."
         )
 
 
 def refuse_test_problems(training: Sequence[Row]) -> None:
-    refuse_overlap(training, bundled_rows("default", "test"), "text2opt's test split")
+    for config in ("default", "discrete"):
+        refuse_overlap(training, bundled_rows(config, "test"), "text2opt's test split")
 
 
 def has_bind_form(row: Row) -> bool:
     return "bind" in Reference.from_json(row["reference"]).notes
 
 
-def _content(row: Row) -> str:
-    instance = json.loads(row["data"] or "null")
-    return json.dumps([row["category"], instance or row["description"]], sort_keys=True)
+def _traits(row: Row) -> Iterator[str]:
+    """Each makes two problems one: the same instance however worded, or the same words."""
+    if instance := json.loads(row["data"] or "null"):
+        yield digest("instance", row["category"], instance)
+    # Where the program is given its data, many problems share their words.
+    is_given = Reference.from_json(row["reference"]).data is not None
+    yield digest("words", row["description"].split(), instance if is_given else None)
