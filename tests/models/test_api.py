@@ -192,6 +192,14 @@ def test_a_refusal_is_explained_and_not_retried(server, provider, monkeypatch, f
     assert len(server.seen) == 1
 
 
+def test_a_prompt_that_fits_is_answered_though_the_whole_token_limit_does_not(server):
+    too_much = Fault(400, "This model's maximum context length is 8192 tokens.")
+    server.respond = lambda seen: too_much if "max_tokens" in seen.body else "Hello."
+    assert ask(server, "openai", chat(max_tokens=8000)).text == "Hello."
+    server.respond = lambda seen: too_much
+    assert type(ask(server, "openai", chat(max_tokens=8000))) is ContextError
+
+
 def test_a_key_that_a_server_echoes_is_not_in_the_reply(server, provider, monkeypatch):
     monkeypatch.setenv("TEXT2OPT_API_KEY", KEY)
     server.respond = lambda seen: str(seen.headers)

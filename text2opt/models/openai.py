@@ -1,11 +1,12 @@
 """OpenAI, and any server that speaks its Chat Completions API."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from text2opt.errors import import_extra
 from text2opt.models.api import ApiModel
-from text2opt.models.base import ModelSettings, Reply, Request
+from text2opt.models.base import ContextError, ModelSettings, Reply, Request
 from text2opt.models.keys import find_endpoint
 
 _REFUSAL = re.compile(
@@ -21,6 +22,15 @@ class OpenAIModel(ApiModel):
         super().__init__(name, settings, sdk, sdk.AsyncOpenAI, endpoint)
         # OpenAI has replaced max_tokens, but other servers may ignore its successor in silence.
         self._refused = {"max_tokens"} if endpoint.host == "api.openai.com" else set()
+
+    async def generate(self, request: Request) -> Reply:
+        try:
+            return await super().generate(request)
+        except ContextError:
+            if request.max_tokens is None:
+                raise
+        # Servers count the limit against the context. What is left of that is less than the limit.
+        return await super().generate(replace(request, max_tokens=None))
 
     async def _ask(self, request: Request) -> Reply:
         fields = self._fields(request)
