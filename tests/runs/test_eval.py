@@ -14,6 +14,7 @@ from tests.models.fixtures import no_keys, server
 from tests.models.server import STALL, TRICKLE, CutOff, Fault
 from tests.strategies.scripted import CRASHES, RIGHT, WRONG, Scripted, write_questions
 from text2opt.errors import InputError
+from text2opt.models.providers import load_model
 
 __all__ = ["no_keys", "server"]
 
@@ -141,6 +142,26 @@ def test_a_key_that_is_revoked_midway_loses_nothing(server, evaluate):
     server.seen.clear()
     server.respond = lambda seen: RIGHT
     assert (evaluate()["accuracy"], len(server.seen)) == (1, 2)
+
+
+def test_a_bad_key_costs_no_results_where_the_calls_were_deleted(server, evaluate, tmp_path):
+    server.respond = lambda seen: RIGHT if "number 0" in seen.prompt else Fault(400, "Flagged.")
+    assert evaluate()["verdicts"] == {"ungraded": 3, "correct": 1}
+    (tmp_path / "run/calls.jsonl").unlink()
+    server.respond = lambda seen: Fault(401)
+    with pytest.raises(InputError):
+        evaluate()
+    server.respond = lambda seen: WRONG
+    assert evaluate()["verdicts"] == {"wrong_objective": 3, "correct": 1}
+
+
+@pytest.mark.parametrize("as_object", [False, True])
+def test_a_second_model_is_on_the_first_one_s_server(server, evaluate, as_object):
+    server.respond = lambda seen: Fault(400, "Flagged.") if seen.body["model"] == "m" else RIGHT
+    spec = f"openai/m@{server.url}"
+    model = load_model(spec) if as_object else spec
+    summary = evaluate(model, count=1, base_url=None, fallback_model="openai/spare")
+    assert summary["fallback"] == {"openai/spare": 1}
 
 
 def test_a_folder_with_another_run_is_refused(evaluate, tmp_path):

@@ -1,12 +1,14 @@
 """`text2opt ablate`: ORMind as it is, under each switch, and as a single prompt."""
 
 import csv
+import io
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from text2opt.drafts import replacing
 from text2opt.errors import InputError
 from text2opt.models.base import Model, ModelSettings
 from text2opt.runs.asking.cast import open_model
@@ -60,10 +62,11 @@ def run_ablation(
             rows.append(_row(name, summary))
             if not summary["complete"] and not summary["usage"]["calls"]:
                 break  # the model is down
-    with (output / TABLE).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
+    writer = csv.DictWriter(table := io.StringIO(), rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    with replacing(output / TABLE) as file:
+        file.write(table.getvalue().encode())
     return rows
 
 

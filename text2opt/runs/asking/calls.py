@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.errors import InputError
+from text2opt.grading.results import Verdict
 from text2opt.models.calls import Call, CallLog
 from text2opt.models.replay import CALLS
 from text2opt.runs.asking import EXECUTIONS, MEMORY, PINS, RESPONSES
 from text2opt.runs.folder import RESULTS, RUN, SUMMARY, RunFolder
+from text2opt.runs.journal import read_journal
 
 _OWN_FILES = (CALLS, EXECUTIONS, RESPONSES, MEMORY, PINS)
 
@@ -29,13 +31,19 @@ def open_folder(path: Path, identity: Mapping[str, Any]) -> Iterator[RunFolder]:
             yield folder
         except InputError:
             # Nothing was paid for, so a mistyped model must not bar the corrected command.
-            if not calls.path.stat().st_size:
+            if not calls.path.stat().st_size and not _holds_verdicts(path / RESULTS):
                 for name in (*_OWN_FILES, RESULTS, SUMMARY, RUN):
                     (path / name).unlink(missing_ok=True)
                 if is_new:
                     with suppress(OSError):
                         path.rmdir()
             raise
+
+
+def _holds_verdicts(results: Path) -> bool:
+    """A folder may, even without calls: their file is large, and people delete it."""
+    rows = read_journal(results) if results.exists() else ()
+    return any(row.get("verdict") != Verdict.UNGRADED for _, row in rows)
 
 
 @contextmanager

@@ -21,24 +21,28 @@ def open_model(spec: str, settings: ModelSettings) -> Iterator[Model]:
         run_blocking(model.close())
 
 
+def _second_settings(plan: Plan, spec: str) -> ModelSettings:
+    """Another model of the same provider is on the same server, unless it names one."""
+    main, settings = plan.model, replace(plan.model_settings, options={})
+    if not label_of(main).startswith(f"{parse_spec(spec).provider}/"):
+        return replace(settings, base_url=None)
+    if isinstance(main, str):
+        url, custom_key = parse_spec(main).url, False
+    else:
+        url, custom_key = main.settings.base_url, main.settings.custom_key
+    return replace(settings, base_url=url, custom_key=custom_key) if url else settings
+
+
 @contextmanager
 def open_cast(
     plan: Plan, log: CallLog, baseline: Recording | None = None
 ) -> Iterator[dict[str, RecordedModel]]:
     """A model given as an object is its owner's to close."""
-    main_provider = label_of(plan.model).partition("/")[0]
     opened: dict[str, Model] = {}
     with ExitStack() as stack:
 
         def load(spec: str) -> Model:
-            settings = plan.model_settings
-            if spec != plan.model:
-                # Another model of the same provider is on the same server, unless it names one.
-                settings = replace(settings, options={})
-                if parse_spec(spec).provider != main_provider:
-                    settings = replace(settings, base_url=None)
-                elif isinstance(plan.model, str) and (url := parse_spec(plan.model).url):
-                    settings = replace(settings, base_url=url, custom_key=False)
+            settings = plan.model_settings if spec == plan.model else _second_settings(plan, spec)
             return stack.enter_context(open_model(spec, settings))
 
         def recorded(choice: str | Model) -> RecordedModel:
@@ -48,7 +52,7 @@ def open_cast(
                 opened[choice] = load(choice)
             return RecordedModel(label_of(choice), opened[choice], log)
 
-        if main_provider == "replay":
+        if label_of(plan.model).startswith("replay/"):
             # The record has every role's replies, and a replay must cost nothing.
             yield {MAIN_ROLE: recorded(plan.model)}
             return
