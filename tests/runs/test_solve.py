@@ -65,6 +65,16 @@ def test_an_analyst_gets_a_table_and_a_program_that_runs_alone(server, cli, tmp_
     assert (len(server.seen), program.read_text()) == (2, "# edited")
 
 
+def test_a_minizinc_model_s_data_is_not_saved_over_the_user_s(tmp_path):
+    mine = tmp_path / "program.json"
+    mine.write_text('{"n": 3, "note": "mine"}')
+    reply = "```minizinc\nint: n;\nvar 0..n: x;\nsolve maximize x;\n```"
+    solution = text2opt.solve("Plan it.", Scripted(reply), data=mine, output=tmp_path)
+    assert Path(solution.program_file).name == "program-2.mzn"
+    assert "mine" in mine.read_text()
+    assert json.loads((tmp_path / "program-2.json").read_text()) == {"n": 3}
+
+
 def test_the_command_says_why_nothing_solved(server, cli):
     server.respond = lambda seen: CRASHES
     done = cli("solve", "Plan it.", "--model=openai/m", f"--base-url={server.url}", status=1)
@@ -88,7 +98,8 @@ def test_two_phase_solves_with_a_coder():
     row = load_rows("transportation")[0]
     extractor = Scripted(binding_target(stated_instance(row)))
     options = {"options": {"family": "transportation", "solver": "coder"}}
-    options |= {"strategy": "two-phase", "roles": {"coder": Scripted(RIGHT, name="coder")}}
+    coder = Scripted(fenced(f"from __future__ import annotations\n{worth(10)}"), name="coder")
+    options |= {"strategy": "two-phase", "roles": {"coder": coder}}
     solution = text2opt.solve(row["description"], extractor, **options)
     assert (solution.status, solution.objective, solution.variables) == ("optimal", 10, {"x": 10})
 
@@ -161,6 +172,11 @@ def test_a_saved_program_gets_what_the_sandbox_gave_it(tmp_path, code):
         ("Costs\n\nk;v\na;1.200\nb;2,5 €", [1200, 2.5]),
         ("k,v\na,1.200\nb,-1e3", [1.2, -1000]),
         ("k,v\na,00501\nb,10001", ["00501", "10001"]),
+        ('k,v\na,"($1,200.50)"\nb,4-\nc,\uff12\uff15\nd,#N/A', [-1200.5, -4, 25, None]),
+        ("k,v\na,(1)\nb,(2)", ["(1)", "(2)"]),
+        ("k,v\na,NA\nb,NA", ["NA", "NA"]),
+        ("k,v\na,TRUE\nb,false\nc,", [True, False, None]),
+        ("k;v\na;1.200\nb;0.5", [1.2, 0.5]),
     ],
 )
 def test_a_table_s_numbers_are_read_as_they_were_meant(tmp_path, table, values):
@@ -172,6 +188,12 @@ def test_a_table_s_numbers_are_read_as_they_were_meant(tmp_path, table, values):
     ("name", "text", "words"),
     [
         ("t.csv", 'k,v\na,"1,200"', "line 2: '1,200' could be 1200 or 1.2"),
+        (
+            "t.csv",
+            "k;v\na;25\nb;1.800",
+            "line 3: '1.800' could be 1800 or 1.8; write 1800 or 1.8000",
+        ),
+        ("t.csv", "k,v\na,1\nb,#DIV/0!", "line 3: a formula gave #DIV/0!"),
         ("t.csv", "k,v\n", "no rows"),
         ("t.csv", "k,v\na,1\nb,2\nTotal,3", "line 4: a row of totals"),
         ("t.json", "{", "not valid JSON"),

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from text2opt.benchmarks.bind import inferred_schema
+from text2opt.drafts import replacing
 from text2opt.errors import InputError
 from text2opt.grading.execution import Execution
 from text2opt.grading.extraction import extract_program
@@ -195,11 +196,18 @@ def _why_not(attempt: Attempt, execution: Execution | None, *, truncated: bool) 
 
 def _save(program: str, data: str | None, folder: Path) -> Path:
     """Never over a file that differs, which the user may have edited."""
-    content = program.encode(errors="replace")
     suffix = ".mzn" if is_minizinc(program) else ".py"
-    paths = (folder / f"program{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
-    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
-    path.write_bytes(content)
+    contents = {suffix: program.encode(errors="replace")}
     if data and suffix == ".mzn":
-        path.with_suffix(".json").write_text(minizinc_data(program, data), encoding="utf-8")
-    return path
+        contents[".json"] = minizinc_data(program, data).encode()
+
+    def is_free(stem: Path) -> bool:
+        files = {stem.with_suffix(ending): content for ending, content in contents.items()}
+        return all(not path.exists() or path.read_bytes() == files[path] for path in files)
+
+    stems = (folder / f"program{f'-{n}' if n > 1 else ''}" for n in count(1))
+    stem = next(filter(is_free, stems))
+    for ending, content in contents.items():
+        with replacing(stem.with_suffix(ending)) as file:
+            file.write(content)
+    return stem.with_suffix(suffix)

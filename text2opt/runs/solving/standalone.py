@@ -6,7 +6,7 @@ import re
 from pprint import pformat
 
 from text2opt.solvers.contract import ENTRY
-from text2opt.strategies.text import parse_python
+from text2opt.strategies.text import parse_python, with_preamble
 
 _DATA_FILE = """
 # The program reads data.json, so it works in a scratch folder that holds one.
@@ -23,13 +23,10 @@ with open("data.json", "w") as _file:
 def standalone(code: str, data: str | None) -> str:
     if (tree := parse_python(code)) is None:
         return code
-    lines = code.split("\n")
     if data is not None:
-        futures = (node for node in tree.body if getattr(node, "module", None) == "__future__")
-        start = max((node.end_lineno or 0 for node in futures), default=0)
         literal = pformat(json.loads(data), width=100, compact=True, sort_dicts=False)
-        lines.insert(start, f"data = {literal}\n{_DATA_FILE if 'data.json' in code else ''}")
-    return "\n".join(lines) + _entry_call(tree, has_data=data is not None)
+        code = with_preamble(code, f"data = {literal}\n{_DATA_FILE if 'data.json' in code else ''}")
+    return code + _entry_call(tree, has_data=data is not None)
 
 
 def minizinc_data(model: str, data: str) -> str:

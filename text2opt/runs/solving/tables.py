@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,12 @@ from text2opt.records import TOTAL, Record, read_json, read_records
 
 MAX_DATA_BYTES = 64 * 2**20
 
-_BLANKS = frozenset({"", "-", "n/a", "na", "nan", "null", "none"})
+_BLANKS = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "null", "none"})
+_TRUTHS = {"true": True, "false": False}
+_FAILED_FORMULA = re.compile(r"\s*#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)\s*")
+_FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
+_PLAIN_SIGNS = {**_FULL_WIDTH_TO_ASCII, ord("\N{MINUS SIGN}"): ord("-")}
+_ACCOUNTS_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _DECORATION = re.compile(r"\s?[$€£]\s?|(?<=\d)[\s'](?=\d{3}(?:\D|$))")
 # By decimal mark. A leading zero marks a code, such as a postcode, and keeps the column as text.
 _NUMBERS = {
@@ -50,35 +56,60 @@ def _read(path: Path) -> Any:
     where, last = records[-1]
     if any(TOTAL.fullmatch(cell) for cell in last.values()):
         raise InputError(f"{where}: a row of totals would be taken for data; delete or rename it.")
-    return [row for row in _with_numbers(records) if set(row.values()) - {None, ""}]
+    for where, fields in records:
+        if failed := next(filter(_FAILED_FORMULA.fullmatch, fields.values()), None):
+            raise InputError(f"{where}: a formula gave {failed.strip()}; put a value in its place.")
+    rows = _typed(records, _has_semicolons(path))
+    return [row for row in rows if set(row.values()) - {None, ""}]
 
 
-def _with_numbers(records: list[Record]) -> list[dict[str, Any]]:
-    """Columns that hold only numbers and blanks become numbers and None."""
-    columns = list(dict.fromkeys(name for record in records for name in record.fields))
-    numeric = {
-        name
-        for name in columns
-        if all(_is_blank(cell := r.fields.get(name, "")) or _readings(cell) for r in records)
-    }
-    cells = (cell for r in records for name, cell in r.fields.items() if name in numeric)
-    marks = {mark for cell in cells if len(found := _readings(cell)) == 1 for mark in found}
+def _has_semicolons(path: Path) -> bool:
+    """Spreadsheets that separate with semicolons also group thousands with points."""
+    with path.open("rb") as file:
+        opening = file.read(4096)
+    return opening.count(b";") > opening.count(b",")
+
+
+def _typed(records: list[Record], may_group_with_points: bool) -> list[dict[str, Any]]:
+    """A column of numbers, or of true and false, gets that type, and None for its blanks."""
+    columns: defaultdict[str, set[str]] = defaultdict(set)
+    for _, fields in records:
+        for name, cell in fields.items():
+            columns[name].add(_plain(cell))
+    filled = {name: cells - _BLANKS for name, cells in columns.items()}
+    truths = {name for name, cells in filled.items() if cells and cells <= _TRUTHS.keys()}
+    numeric = {name for name in columns if columns[name] == {""} or _are_numbers(filled[name])}
+    readings = (_readings(cell) for name in numeric for cell in filled[name])
+    marks = {mark for found in readings if len(found) == 1 for mark in found}
+
+    def value(name: str, cell: str, where: str) -> Any:
+        if name in truths:
+            return _TRUTHS.get(_plain(cell))
+        if name not in numeric:
+            return cell.strip()
+        usual = set() if may_group_with_points or "," in _plain(cell) else {"."}
+        return _number(cell, marks or usual, where)
+
     return [
-        {
-            name: _number(cell, marks, where) if name in numeric else cell.strip()
-            for name, cell in fields.items()
-        }
+        {name: value(name, cell, where) for name, cell in fields.items()}
         for where, fields in records
     ]
 
 
-def _is_blank(cell: str) -> bool:
-    return cell.strip().lower() in _BLANKS
+def _plain(cell: str) -> str:
+    return cell.translate(_PLAIN_SIGNS).strip().lower()
+
+
+def _are_numbers(cells: set[str]) -> bool:
+    """With no ordinary number beside them, (1) and (2) are labels."""
+    return all(map(_readings, cells)) and not all(map(_ACCOUNTS_NEGATIVE.fullmatch, cells))
 
 
 def _readings(cell: str) -> dict[str, int | float]:
     """What a cell means under each decimal mark with which it is a number."""
-    text = _DECORATION.sub("", cell.strip().lower().replace("\N{MINUS SIGN}", "-"))
+    text = _DECORATION.sub("", cell)
+    if negative := _ACCOUNTS_NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     readings: dict[str, int | float] = {}
     for mark, group in (".,", ",."):
         if _NUMBERS[mark].fullmatch(text):
@@ -88,15 +119,14 @@ def _readings(cell: str) -> dict[str, int | float]:
 
 
 def _number(cell: str, marks: set[str], where: str) -> int | float | None:
-    """`marks` are the decimal marks that other cells of the table show for certain."""
-    readings = _readings(cell)
+    """`marks` are the decimal marks that the table is known to use."""
+    readings = _readings(_plain(cell))
     if len(set(readings.values())) < 2:
         return next(iter(readings.values()), None)
     if len(marks) == 1:
         return readings[min(marks)]
-    if not marks and "," not in cell:
-        return readings["."]
+    fraction, whole = sorted(readings.values(), key=abs)
     raise InputError(
-        f"{where}: {cell.strip()!r} could be {readings['.']} or {readings[',']}; "
-        "write numbers with a decimal point and no thousands separator."
+        f"{where}: {cell.strip()!r} could be {whole} or {fraction}; "
+        f"write {whole} or {fraction:.4f}."
     )

@@ -3,13 +3,13 @@
 import ast
 import json
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from text2opt.strategies.loose_json import as_list, read_object
+from text2opt.strategies.text import parse_python
 
 MAX_FORMULA_CHARACTERS = 5000
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "^": "**", "\u00d7": "*", "\u2212": "-"})
@@ -169,18 +169,12 @@ def read_state(reply: str, kind: type[State], reads_data: bool) -> State:
     return state
 
 
-def parse(formula: str) -> ast.Expression | None:
+def parse(formula: str) -> ast.AST | None:
     """Only parsed here, never evaluated. The brackets admit a trailing `for i in S`."""
-    if len(formula) > MAX_FORMULA_CHARACTERS:
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(f"({formula}\n)", mode="eval")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    return None if len(formula) > MAX_FORMULA_CHARACTERS else parse_python(f"({formula}\n)")
 
 
-def _free_names(tree: ast.Expression) -> set[str]:
+def _free_names(tree: ast.AST) -> set[str]:
     functions = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     names = [
         node for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in functions

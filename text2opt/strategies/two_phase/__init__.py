@@ -21,6 +21,7 @@ from text2opt.grading.solutions.answers import find_answer
 from text2opt.problem import Task
 from text2opt.strategies.base import Strategy
 from text2opt.strategies.session import Answer, Session
+from text2opt.strategies.text import with_preamble
 from text2opt.strategies.two_phase.figures import extraction_figures
 
 Solver = Callable[[Instance], str]
@@ -105,4 +106,5 @@ def _from_template(family: str, instance: Instance) -> str:
 
 
 def _from_code(code: str, instance: Instance) -> str:
-    return f"```python\ndata = {instance!r}\n\n{code}```"
+    program = with_preamble(code, f"data = {instance!r}\n")
+    return f"```python\n{program}```"
