@@ -195,7 +195,12 @@ def _named_cells(
     if len(cells) == 1 < len(header):
         raise InputError(f"{cells[0]!r:.60} stands alone, and is no row of {len(header)} columns")
     named = zip(header, chain(cells, [""] * len(header)), strict=False)
-    fields = {name: cell for name, cell in named if name}
+    # In a table of any columns, one without a name may hold the labels of a matrix's rows.
+    fields = {
+        name or f"column_{number}": cell
+        for number, (name, cell) in enumerate(named, 1)
+        if name or (cell.strip() and not known)
+    }
     # Spreadsheets that separate with semicolons also group thousands with points.
     for name, cell in fields.items() if delimiter == ";" else ():
         if _POINT_GROUP.fullmatch(cell) and column_name(name) in set(known) - {"id"}:

@@ -184,6 +184,14 @@ def test_a_table_s_numbers_are_read_as_they_were_meant(tmp_path, table, values):
     assert [row["v"] for row in read_data([tmp_path / "t.csv"])["t"]] == values
 
 
+def test_a_matrix_keeps_the_labels_of_its_rows(tmp_path):
+    (tmp_path / "t.csv").write_text(",Boston,Denver,\nSeattle,25,17,\nAustin,18,14,\n")
+    assert read_data([tmp_path / "t.csv"])["t"] == [
+        {"column_1": "Seattle", "Boston": 25, "Denver": 17},
+        {"column_1": "Austin", "Boston": 18, "Denver": 14},
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [

@@ -156,6 +156,7 @@ def test_a_job_that_saved_nothing_does_not_bar_the_next(train, tiny_model, tmp_p
         ({"lr_scheduler_type": "wavy"}, "SFTConfig refuses"),
         ({"completion_only_loss": False}, "sets completion_only_loss itself"),
         ({"hub_token": "hf_secret"}, "set HF_TOKEN"),
+        ({"model_init_kwargs": {"trust_remote_code": "false"}}, "without quotes"),
         ({"model_init_kwargs": {"token": "hf_secret"}}, "set HF_TOKEN"),
         ({"dataset": "bind"}, "needs the numbers in the description"),
         ({"dataset": "binding", "task": "end_to_end"}, "not for the task"),

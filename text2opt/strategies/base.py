@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from text2opt.errors import InputError
 from text2opt.problem import Task
-from text2opt.strategies import STRATEGIES as STRATEGIES
+from text2opt.strategies import STRATEGIES
 from text2opt.strategies.session import Answer, Session
 
 Solver = Callable[[Task, Session], Awaitable[Answer]]

@@ -26,6 +26,8 @@ def trainer_config(
     loading = recipe.trainer_settings.get("model_init_kwargs")
     if "hub_token" in recipe.trainer_settings or (isinstance(loading, dict) and "token" in loading):
         raise InputError("A token in the settings would be saved with the model; set HF_TOKEN.")
+    if isinstance(loading, dict) and isinstance(loading.get("trust_remote_code"), str):
+        raise InputError("Write trust_remote_code without quotes; any text would count as true.")
     chosen = {
         key: _checked(kind, recipe, key, value) for key, value in recipe.trainer_settings.items()
     }
