@@ -14,7 +14,8 @@ ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_"
 """The highest values that glibc comes to by itself. With them it keeps what `settle` prepares."""
 
 _MOST_BLOCKS = 20_000
-_RUN_IN_FRESH_MEMORY = 8
+_POOL, _POOL_HEADER = 16384, 48  # of CPython's allocator for small objects
+_RUN_IN_FRESH_MEMORY = 4096
 _LARGER_THAN_A_GAP = 3 * mappings.HUGE_PAGE
 _PAGE = 4096
 
@@ -24,6 +25,11 @@ _sbrk = _libc.sbrk
 _python_malloc.restype = _malloc.restype = _sbrk.restype = ctypes.c_size_t
 _free.argtypes = _sbrk.argtypes = [ctypes.c_size_t]
 _HEAP_START = _malloc(1)
+
+
+def clear_method_cache() -> None:
+    """Call before warming up. A child that evicts an entry writes to the page of its name."""
+    ctypes.pythonapi.PyType_ClearCache()
 
 
 def settle() -> None:
@@ -37,12 +43,13 @@ def settle() -> None:
 
 
 def _fill_python_gaps(size: int) -> None:
+    """Up to a new pool, whose first blocks share a page with the header that each one updates."""
     previous = run = 0
     for _ in range(_MOST_BLOCKS):
         address = _python_malloc(size)
-        run = run + 1 if address == previous + size else 0
-        if run >= _RUN_IN_FRESH_MEMORY and run * size > 2048:
+        if run * size > _RUN_IN_FRESH_MEMORY and address % _POOL == _POOL_HEADER:
             return
+        run = run + 1 if address == previous + size else 0
         previous = address
 
 

@@ -234,7 +234,7 @@ def _kill_group_on_hangup(pipe: int, group: int) -> None:
 def _read_report(file: int) -> Any:
     content = os.pread(file, min(os.lseek(file, 0, os.SEEK_END), _REPORT_BYTES), 0)
     try:
-        return json.loads(content.partition(b"\n")[0])
+        return json.loads(content.partition(b"\n")[0].decode())
     except (ValueError, RecursionError):
         return None
 

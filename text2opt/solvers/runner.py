@@ -8,7 +8,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, Protocol, TypedDict, runtime_checkable
 
-from text2opt.sandbox import script
+from text2opt.sandbox import heap, script
 from text2opt.sandbox.server import Handler, Report
 from text2opt.solvers.contract import ENTRY, NamedContract, SolveProblemContract
 from text2opt.solvers.record import SolveRecord
@@ -47,6 +47,7 @@ class Adapter(Protocol):
 def prepare(*modules: str) -> Handler:
     adapters = [module for module in map(import_module, modules) if isinstance(module, Adapter)]
     handle = partial(_handle, tuple(kind for adapter in adapters for kind in adapter.MODEL_TYPES))
+    heap.clear_method_cache()
     for adapter in adapters:
         adapter.install()
         _warm_up(handle, adapter.WARM_UP)
