@@ -1,9 +1,10 @@
 """Times every feature beside its baseline. Run it on a machine that is doing nothing else.
 
 Usage: python perf/all.py [NAME ...], by default all of them. Each is a script with options of its
-own. `solutions` needs a copy of DCP-Bench-Open, which is downloaded.
+own. `solutions` downloads DCP-Bench-Open, unless the variable DCP_BENCH names your copy.
 """
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ BENCHMARKS = {
     "grading": [],
     "frameworks": [],
     "reward": [],
-    "solutions": ["dcp-bench"],
+    "solutions": [os.environ.get("DCP_BENCH", "dcp-bench")],
     "dataset": [],
     "providers": [],
     "pipelines": [],

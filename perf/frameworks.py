@@ -1,4 +1,4 @@
-"""Grading throughput on small CPMpy, PuLP and coptpy programs, against a fresh interpreter each.
+"""Grading throughput on small programs of other kinds, against a fresh interpreter each.
 
 Usage: python perf/frameworks.py [PROGRAMS [ROUNDS]]
 """
@@ -48,6 +48,17 @@ model.setObjective(cp.quicksum(values[i] * take[i] for i in take), COPT.MAXIMIZE
 model.solve()
 print(model.objval, [take[i].x for i in take])
 """,
+    "gurobipy matrix": """
+import gurobipy as gp
+import numpy as np
+
+model = gp.Model("knapsack")
+take = model.addMVar(len(values), vtype=gp.GRB.BINARY, name="take")
+model.addConstr(np.array(weights) @ take <= capacity)
+model.setObjective(np.array(values) @ take, gp.GRB.MAXIMIZE)
+model.optimize()
+print(model.ObjVal, take.X)
+""",
 }
 
 
@@ -87,7 +98,7 @@ def compare(model: str, count: int, rounds: int) -> None:
         side_by_side(methods, rounds)
 
 
-def main(count: int = 300, rounds: int = 3) -> None:
+def main(count: int = 200, rounds: int = 1) -> None:
     for name, model in KNAPSACKS.items():
         print(f"{count:,} {name} programs, {WORKERS} workers")
         compare(model, count, rounds)

@@ -102,7 +102,7 @@ def quietly(*command: str | Path) -> None:
 
 
 def main(responses: Path) -> None:
-    throughput(responses, rounds=3)
+    throughput(responses, rounds=7)
     with tempfile.TemporaryDirectory() as folder:
         solutions, one = Path(folder, "bundled-solutions.jsonl"), Path(folder, "one.jsonl")
         lines = [

@@ -91,8 +91,10 @@ def run(verdicts: dict[str, int], *arguments: object) -> tuple[float, list[Look]
 
 
 def growth(name: str, size: int, cost: Callable[[int], tuple[float, list[Look]]]) -> list[Look]:
-    """A run of size one gives the fixed cost, which would otherwise flatter the ratio."""
-    (fixed, _), (small, few), (large, many) = cost(1), cost(size // 10), cost(size)
+    """A run of size one gives the fixed cost, which would otherwise flatter the ratio. The small
+    run is the median of three around the large one, as a slow spell could cover all of it."""
+    (fixed, _), before, (large, many) = cost(1), cost(size // 10), cost(size)
+    small, few = sorted([before, cost(size // 10), cost(size // 10)])[1]
     net = f"{(large - fixed) / (small - fixed):.1f}x" if small > 1.2 * fixed else "too little"
     peaks = " to ".join(f"{max(look.runner_mb for look in looks):.0f}" for looks in (few, many))
     print(
