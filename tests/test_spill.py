@@ -97,4 +97,5 @@ def test_the_memory_of_grade_does_not_grow_with_the_ids(little_memory, tmp_path)
             tracemalloc.stop()
 
     peak(30)  # for the imports
-    assert peak(3000) - peak(300) < 100_000
+    # Free lists account for some 150 kB. A mere set of the ids would take twice this.
+    assert peak(6000) - peak(300) < 350_000

@@ -45,18 +45,18 @@ class Sandbox:
 
     def run(self, profile: Profile, job: Any) -> Outcome:
         """Run a job in a process of its own, and again if the machine gets in its way."""
-        for _ in range(_ATTEMPTS - 1):
+        for attempt in range(_ATTEMPTS - 1):
             with self._turnstile:
                 self._slots.acquire()
             try:
-                return self._run_once(profile, job)
+                return self._run_once(profile, job, is_retry=attempt > 0)
             except (ServerDiedError, NoRoomError):
                 continue
             finally:
                 self._slots.release()
         # It may be the other programs that use up the machine's memory or disk.
         with self._alone():
-            return self._run_once(profile, job)
+            return self._run_once(profile, job, is_retry=True)
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -72,8 +72,9 @@ class Sandbox:
             for _ in range(self._workers):
                 self._idle.append(self._start(profile))
 
-    def _run_once(self, profile: Profile, job: Any) -> Outcome:
-        if fault := lack_of_room(tempfile.gettempdir(), self._limits):
+    def _run_once(self, profile: Profile, job: Any, *, is_retry: bool) -> Outcome:
+        # A lack of room is found after a job. That it is there before the next clears the program.
+        if is_retry and (fault := lack_of_room(tempfile.gettempdir(), self._limits)):
             raise NoRoomError(fault)
         worker = self._check_out(profile)
         try:
