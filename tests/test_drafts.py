@@ -33,8 +33,9 @@ def test_a_private_file_is_copied_as_one(tmp_path):
     assert (copy.read_text(), copy.stat().st_mode & 0o777) == ("labels", 0o600)
 
 
-def test_only_drafts_are_removed(tmp_path):
-    (tmp_path / ".notes.tmp").touch()
-    with pytest.raises(FileNotFoundError), replacing(tmp_path / "file"):
+def test_only_abandoned_drafts_are_removed(tmp_path):
+    for name in (".notes.tmp", ".killed.text2opt-draft"):
+        (tmp_path / name).touch()
+    with replacing(tmp_path / "file"):
         remove_drafts(tmp_path)
-    assert [file.name for file in tmp_path.iterdir()] == [".notes.tmp"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == [".notes.tmp", "file"]

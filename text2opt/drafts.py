@@ -1,9 +1,10 @@
 """Writes a file whole or not at all."""
 
+import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,10 +18,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{os.urandom(6).hex()}{_SUFFIX}")
     try:
         with draft.open("xb") as file:
+            with suppress(OSError):  # not every file system has locks
+                fcntl.flock(file, fcntl.LOCK_EX)
             yield file
             file.flush()
             os.fdatasync(file.fileno())
-        draft.replace(path)
+            draft.replace(path)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):
             raise OSError(error.errno, error.strerror, str(path)) from error
@@ -37,6 +40,8 @@ def copy_file(source: Path, target: Path) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those that a killed process left. Only for a folder that nothing else is writing to."""
+    """Those that a killed process left. One that is being written is locked."""
     for draft in folder.glob(f".*{_SUFFIX}"):
-        draft.unlink()
+        with suppress(OSError), draft.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            draft.unlink()

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ Key = TypeVar("Key", bound=str | tuple[str, int])
 Value = TypeVar("Value")
 
 IN_MEMORY = 2048
+_HAS_SQLITE = find_spec("_sqlite3") is not None  # Python can be built without
 
 
 class SpillMap(Generic[Key, Value]):
@@ -33,7 +35,7 @@ class SpillMap(Generic[Key, Value]):
     def __setitem__(self, key: Key, value: Value) -> None:
         with self._lock:
             self._recent[key] = value
-            if len(self._recent) > IN_MEMORY:
+            if len(self._recent) > IN_MEMORY and _HAS_SQLITE:
                 self._spill()
 
     def get(self, key: Key) -> Value | None:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -86,3 +87,14 @@ def test_a_folder_is_emptied_where_its_time_does_not_show_a_change(monkeypatch):
         scratch.empty()
         assert os.listdir(scratch.path) == []
     scratch.remove()
+
+
+def test_a_program_gets_no_descriptor_of_its_server_however_high(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)  # as in conda-forge's Python
+    count = "import os\ndef is_open(n):\n    try: return bool(os.fstat(n))\n"
+    count += "    except OSError: return False\nprint(list(filter(is_open, range(2000))))"
+    with ExitStack() as held:
+        for _ in range(400):
+            held.enter_context(open(os.devnull))
+        executor = held.enter_context(closing(Executor(GradingSettings(workers=1))))
+        assert executor.run(count).output == "[0, 1, 2, 3]\n"

@@ -74,8 +74,8 @@ class Sandbox:
 
     def _run_once(self, profile: Profile, job: Any, *, is_retry: bool) -> Outcome:
         # A lack of room is found after a job. That it is there before the next clears the program.
-        if is_retry and (fault := lack_of_room(tempfile.gettempdir(), self._limits)):
-            raise NoRoomError(fault)
+        if is_retry:
+            self._require_room()
         worker = self._check_out(profile)
         try:
             outcome = worker.run(job)
@@ -88,7 +88,12 @@ class Sandbox:
             raise SandboxClosedError("The sandbox was closed while a program ran.")
         return outcome
 
+    def _require_room(self) -> None:
+        if fault := lack_of_room(tempfile.gettempdir(), self._limits):
+            raise NoRoomError(fault)
+
     def _start(self, profile: Profile) -> Worker:
+        self._require_room()
         try:
             return Worker(profile, self._limits, confined=self._confined)
         except OSError as error:

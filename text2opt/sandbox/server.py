@@ -113,6 +113,8 @@ def _fork_per_job(
     # program's cost. This process has one Python thread, so there is nothing to rebuild.
     fork, syscall = _libc.fork, _libc.syscall
     cpu_limit = _lowered(resource.RLIMIT_CPU, cpu_seconds)
+    # Some builds of Python close a range one number at a time, so it must be short.
+    past_open_files = max(_OPEN_FILES, *map(int, os.listdir("/proc/self/fd"))) + 1
     room = _socket.CMSG_SPACE(JOB_FILES.size)
     while True:
         _, attachments, _, _ = control.recvmsg(1, room)
@@ -126,7 +128,7 @@ def _fork_per_job(
                 if ruleset is not None and syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0:
                     os._exit(script.BY_SIGNAL + _signal.SIGKILL)  # so that it gets no verdict
                 resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
-                status = handle(_take_job(*files), _report)
+                status = handle(_take_job(*files, past_open_files), _report)
             except OSError as error:
                 os.write(2, str(error).encode())
             finally:
@@ -140,12 +142,12 @@ def _fork_per_job(
         control.send(STATUS.pack(os.waitstatus_to_exitcode(status), used, _has_children()))
 
 
-def _take_job(stdout: int, stderr: int, report: int, job: int) -> Any:
+def _take_job(stdout: int, stderr: int, report: int, job: int, past_open_files: int) -> Any:
     request = marshal.loads(os.pread(job, os.lseek(job, 0, os.SEEK_END), 0))
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
     os.dup2(report, REPORT_FD)
-    os.closerange(REPORT_FD + 1, 2**31 - 1)
+    os.closerange(REPORT_FD + 1, past_open_files)
     return request
 
 
