@@ -128,7 +128,7 @@ def _fork_per_job(
                 if ruleset is not None and syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0:
                     os._exit(script.BY_SIGNAL + _signal.SIGKILL)  # so that it gets no verdict
                 resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
-                status = handle(_take_job(*files, past_open_files), _report)
+                status = handle(_take_job(files, past_open_files), _report)
             except OSError as error:
                 os.write(2, str(error).encode())
             finally:
@@ -142,7 +142,8 @@ def _fork_per_job(
         control.send(STATUS.pack(os.waitstatus_to_exitcode(status), used, _has_children()))
 
 
-def _take_job(stdout: int, stderr: int, report: int, job: int, past_open_files: int) -> Any:
+def _take_job(files: tuple[int, ...], past_open_files: int) -> Any:
+    stdout, stderr, report, job = files
     request = marshal.loads(os.pread(job, os.lseek(job, 0, os.SEEK_END), 0))
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
