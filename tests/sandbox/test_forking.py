@@ -1,6 +1,7 @@
 """What a server does to make its forks cheap must change nothing for a program."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -98,3 +99,16 @@ def test_a_program_gets_no_descriptor_of_its_server_however_high(monkeypatch):
             held.enter_context(open(os.devnull))
         executor = held.enter_context(closing(Executor(GradingSettings(workers=1))))
         assert executor.run(count).output == "[0, 1, 2, 3]\n"
+
+
+def test_a_server_leaves_the_huge_page_of_its_children_untouched(servers):
+    with closing(Executor(GradingSettings(workers=1))) as executor:
+        for _ in range(3):
+            assert executor.run(worth(1), "{}").objective == 1
+        (server,) = servers()
+        smaps = Path(f"/proc/{server.pid}/smaps").read_text()
+    heaps = re.findall(r"\[heap\]\n.*?\nRss: +(\d+).*?\nVmFlags:([^\n]*)", smaps, re.DOTALL)
+    resident = [int(kilobytes) for kilobytes, flags in heaps if " hg" in flags]
+    if not Path("/sys/kernel/mm/transparent_hugepage").exists():
+        pytest.skip("needs a kernel with transparent huge pages")
+    assert resident == [0]

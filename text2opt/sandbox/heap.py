@@ -33,6 +33,7 @@ def clear_method_cache() -> None:
 
 
 def settle() -> None:
+    """From here on the server must allocate next to nothing."""
     gc.collect()
     gc.freeze()
     for size in range(16, 513, 16):

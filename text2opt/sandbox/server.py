@@ -59,9 +59,11 @@ def serve(setup: dict[str, Any]) -> NoReturn:
     sys.stdout.flush()
     sys.stderr.flush()
     _libc.fflush(None)
+    # Some builds of Python close a range one number at a time, so it must be short.
+    past_open_files = max(_OPEN_FILES, *map(int, os.listdir("/proc/self/fd"))) + 1
     heap.settle()
     control.send(READY)
-    _fork_per_job(control, handle, setup["ruleset"], setup["cpu_seconds"])
+    _fork_per_job(control, handle, setup["ruleset"], setup["cpu_seconds"], past_open_files)
 
 
 def _restrict(setup: dict[str, Any]) -> None:
@@ -107,14 +109,16 @@ def _check(result: int) -> None:
 
 
 def _fork_per_job(
-    control: _socket.socket, handle: Handler, ruleset: int | None, cpu_seconds: int
+    control: _socket.socket,
+    handle: Handler,
+    ruleset: int | None,
+    cpu_seconds: int,
+    past_open_files: int,
 ) -> NoReturn:
     # os.fork would also rebuild the interpreter's thread and lock state, at a tenth of a small
     # program's cost. This process has one Python thread, so there is nothing to rebuild.
     fork, syscall = _libc.fork, _libc.syscall
     cpu_limit = _lowered(resource.RLIMIT_CPU, cpu_seconds)
-    # Some builds of Python close a range one number at a time, so it must be short.
-    past_open_files = max(_OPEN_FILES, *map(int, os.listdir("/proc/self/fd"))) + 1
     room = _socket.CMSG_SPACE(JOB_FILES.size)
     while True:
         _, attachments, _, _ = control.recvmsg(1, room)
