@@ -13,6 +13,7 @@ from text2opt.models.base import LimitError, Reply, Request, digest
 from text2opt.models.calls import RecordedModel
 from text2opt.problem import Message
 from text2opt.prompts import render
+from text2opt.surrogates import encodable
 
 WRITING_ATTEMPTS = 3
 REVIEW_ATTEMPTS = 2
@@ -117,7 +118,7 @@ class Rewriter:
     async def _ask(self, prompt: str, role: str, draw: str) -> Reply:
         request = Request(
             # Half of a surrogate pair, quoted from an earlier reply, could not be sent.
-            [Message(role="user", content=prompt.encode(errors="replace").decode())],
+            [Message(role="user", content=encodable(prompt))],
             temperature=_TEMPERATURE,
             max_tokens=self._settings.max_tokens,
             seed=int(digest(self._problem.id, role, draw)[:7], 16),

@@ -17,6 +17,7 @@ from text2opt.solvers.frameworks import (
     watched_modules,
 )
 from text2opt.solvers.record import Status
+from text2opt.surrogates import encodable
 
 _TEXT_LENGTH = 8000
 _STATUSES = get_args(Status)
@@ -138,7 +139,7 @@ def _mapping(value: object) -> dict[str, Any]:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         return ""
-    return value[:_TEXT_LENGTH].encode(errors="replace").decode()
+    return encodable(value[:_TEXT_LENGTH])
 
 
 def _number(value: object) -> float | None:

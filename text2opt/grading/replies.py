@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from text2opt.errors import InputError
 from text2opt.problem import Reference
 from text2opt.spill import SpillMap
+from text2opt.surrogates import encodable
 
 
 class Response(NamedTuple):
@@ -55,7 +56,7 @@ def as_reply(reply: Any) -> str:
     if reply is not None and not isinstance(reply, str):
         raise InputError(f"a reply must be text, not {reply!r:.60}")
     # A reply that was cut off can end in half a character, which no file or table can store.
-    return (reply or "").encode(errors="replace").decode()
+    return encodable(reply or "")
 
 
 def _is_chat(value: Any) -> bool:

@@ -48,7 +48,7 @@ def grade_file(
         }
         with RunFolder(output, identity) as folder:
             original = responses.path
-            # The copy is what is graded, since the original may change meanwhile.
+            # A file too large to hold is read again from the copy: the original may change.
             responses.path = output / f"{RESPONSES_COPY}{digest}{original.suffix}"
             _keep_copy(original, responses.path)
             log = folder.results()

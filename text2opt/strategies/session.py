@@ -12,7 +12,7 @@ from text2opt.models.base import LimitError, Reply, Request, digest
 from text2opt.models.calls import RecordedModel
 from text2opt.problem import Entry, Message, Task
 from text2opt.prompts import Prompts
-from text2opt.strategies.text import encodable
+from text2opt.surrogates import encodable
 
 Outcome = TypeVar("Outcome")
 

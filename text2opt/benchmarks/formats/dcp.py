@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,9 @@ def read(path: Path) -> list[Row]:
 
 def _records(path: Path) -> Iterator[Record]:
     if path.is_dir() or _is_script(path):
-        yield from (Record(str(script), _read_script(script)) for script in _scripts(path))
+        for folder, scripts in groupby(_scripts(path), lambda script: script.parent):
+            files = {file.name.lower(): file for file in reversed(list(folder.iterdir()))}
+            yield from (Record(str(script), _read_script(script, files)) for script in scripts)
     else:
         yield from read_records(path, _COLUMNS)
 
@@ -67,7 +70,7 @@ def _is_script(path: Path) -> bool:
     return path.name.lower().endswith(_SUFFIX) and not path.name.startswith(".")
 
 
-def _read_script(path: Path) -> dict[str, Any]:
+def _read_script(path: Path, files_beside: Mapping[str, Path]) -> dict[str, Any]:
     """A script and its instances, as the fields of the release file."""
     id, text = path.name[: -len(_SUFFIX)], read_text(path)
     if not (description := _DESCRIPTION.search(text)):
@@ -77,9 +80,7 @@ def _read_script(path: Path) -> dict[str, Any]:
         setup, code = code[start.end() : end.start()], code[: start.start()] + code[end.end() :]
     _, found, instruction = description[1].rpartition("Print")
     groups = _PARENTHESES.findall(instruction if found else "")
-    listing = next(
-        (f for f in path.parent.iterdir() if f.name.lower() == f"{id}.json".lower()), None
-    )
+    listing = files_beside.get(f"{id}.json".lower())
     return {
         "id": id,
         "metadata": text[: description.start()].splitlines(),

@@ -12,6 +12,7 @@ from text2opt.sandbox.jobs import Outcome, Profile, ServerDiedError, ServerUnava
 from text2opt.sandbox.limits import Limits
 from text2opt.sandbox.pool import Sandbox
 from text2opt.solvers.frameworks import is_installed
+from text2opt.surrogates import encodable
 
 _CHECKER = Profile("text2opt.grading.solutions.checker:prepare")
 _REASON_LENGTH = 500
@@ -113,4 +114,4 @@ def _fault(outcome: Outcome) -> str:
 
 
 def _clipped(text: str) -> str:
-    return text[:_REASON_LENGTH].encode(errors="replace").decode()
+    return encodable(text[:_REASON_LENGTH])

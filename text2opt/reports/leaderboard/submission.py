@@ -21,6 +21,7 @@ from text2opt.reports import marks
 from text2opt.reports.leaderboard.splits import Split, Splits
 from text2opt.reports.marks import Mark
 from text2opt.reports.schema import checked
+from text2opt.surrogates import encodable
 
 FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
@@ -117,7 +118,7 @@ class Submission:
         for where, fields in records:
             line = checked(_Line, fields, where)
             for sample, reply in enumerate(line.replies):
-                yield line.id, sample, reply.encode(errors="replace").decode()
+                yield line.id, sample, encodable(reply)
 
 
 def encode(provenance: Provenance, replies: Mapping[str, list[str]]) -> Iterator[bytes]:

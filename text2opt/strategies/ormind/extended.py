@@ -17,7 +17,7 @@ from text2opt.strategies.ormind.planning import LOW_CONSISTENCY, SearchPlan
 from text2opt.strategies.ormind.preference import Candidate
 from text2opt.strategies.ormind.refining import Refinement
 from text2opt.strategies.session import Answer
-from text2opt.strategies.text import encodable
+from text2opt.surrogates import encodable
 
 MAX_LESSONS, SHOWN_LESSONS = 10, 6
 _TOPICS = {
