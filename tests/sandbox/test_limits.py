@@ -84,7 +84,20 @@ def test_misbehaviour_is_contained(code, timeout, verdict, reason, marked, capfd
     ids=["deep", "nan", "text", "types", "pickle"],
 )
 def test_a_malformed_report_is_no_solve(run, report):
-    assert run(f"import os; os.write(3, {report!r})").failure == "no_solve"
+    assert run(_reporting(report)).failure == "no_solve"
+
+
+def _reporting(report):
+    return f"import os; os.pwrite(3, {report!r} + b'\\n', 0)"
+
+
+def test_a_report_is_read_from_where_those_were_written(run):
+    assert run(_reporting(b'{"solve": {"status": "infeasible"}}')).failure == "no_optimum"
+
+
+def test_a_program_is_charged_for_its_own_time_alone(run):
+    busy = "import time\nwhile time.process_time() < 0.3: pass"
+    assert run(busy).seconds >= 0.3 > run("pass").seconds > 0
 
 
 @pytest.mark.parametrize("victim", ["server", "program"])

@@ -1,13 +1,11 @@
 """What goes into the sandbox, and what comes out."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from text2opt.errors import Text2OptError
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(NamedTuple):
     """One kind of server. Jobs with equal profiles share servers."""
 
     prepare: str
@@ -22,8 +20,7 @@ class Breach(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     exit_status: int
     """Negative for a signal."""
     cpu_seconds: float

@@ -1,5 +1,6 @@
 """Runs Python source as the main script of a sandbox child, and describes how it failed."""
 
+import _thread
 import os
 import sys
 import traceback
@@ -45,8 +46,7 @@ def share_fate(exit_status: int) -> int:
 
 def finish() -> None:
     """What the interpreter does on its way out, short of tearing everything down."""
-    threading = sys.modules.get("threading")
-    if threading is not None and threading.active_count() > 1:
+    if _thread._count() and (threading := sys.modules.get("threading")):
         threading._shutdown()
     for stream in (sys.stdout, sys.stderr):
         try:

@@ -4,13 +4,14 @@ Jobs and results travel in memory files that this process hands on and never rea
 program can find no trace of another in the memory that it inherits.
 
 Every child pays for each page that it or this loop touches, so keep both short, and import little.
+What only a child calls is imported by name, as a first look into a module touches several pages.
 """
 
+import _json
 import _signal  # type: ignore[import-not-found]
 import _socket
 import ctypes
 import json
-import marshal
 import os
 import resource
 import site
@@ -19,6 +20,9 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from marshal import loads
+from os import SEEK_END, _exit, closerange, dup2, lseek, pread, pwrite
+from resource import RLIMIT_CPU, setrlimit
 from typing import Any, NoReturn
 
 from text2opt.sandbox import heap, mappings, script
@@ -27,7 +31,7 @@ Report = Callable[[Any], None]
 Handler = Callable[[Any, Report], int]
 """Does one job in a child, reports as often as it likes, and returns the exit status."""
 
-JOB_FILES = struct.Struct("4i")  # standard output, standard error, report, job
+JOB_FILES = struct.Struct("3i")  # standard output, standard error, the job and then its report
 STATUS = struct.Struct("id?")  # exit status, CPU seconds, whether processes were left behind
 READY = b"ready"
 REPORT_FD = 3
@@ -39,7 +43,18 @@ _WHATEVER_THEIR_SIGNAL = 0x40000000  # __WALL
 _OPEN_FILES = 256
 
 _libc = ctypes.PyDLL(None, use_errno=True)
-_encode = json.JSONEncoder(check_circular=False).encode
+# What json.dumps builds anew for each call, here built once.
+_encode = _json.make_encoder(
+    None,
+    json.JSONEncoder().default,
+    _json.encode_basestring_ascii,
+    None,
+    ":",
+    ",",
+    False,
+    False,
+    True,
+)
 
 
 def serve(setup: dict[str, Any]) -> NoReturn:
@@ -50,12 +65,12 @@ def serve(setup: dict[str, Any]) -> NoReturn:
     try:
         module, function = setup["prepare"].split(":")
         handle: Handler = getattr(import_module(module), function)(*setup["arguments"])
-        script.main_namespace()  # or each child would have the warm-up's objects to free
+        script.main_namespace()  # each child finds an empty one
         mappings.settle_libraries()
         _restrict(setup)
     except Exception as error:
         control.send(f"{type(error).__name__}: {error}"[:1000].encode(errors="replace"))
-        os._exit(1)
+        _exit(1)
     sys.stdout.flush()
     sys.stderr.flush()
     _libc.fflush(None)
@@ -74,7 +89,7 @@ def _restrict(setup: dict[str, Any]) -> None:
         (resource.RLIMIT_NOFILE, _OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
-        resource.setrlimit(limit, _lowered(limit, value))
+        setrlimit(limit, _lowered(limit, value))
     # A waking server or child then takes no core from another, which would leave its own idle.
     with suppress(OSError):
         if os.sched_getscheduler(0) == os.SCHED_OTHER:
@@ -117,50 +132,54 @@ def _fork_per_job(
 ) -> NoReturn:
     # os.fork would also rebuild the interpreter's thread and lock state, at a tenth of a small
     # program's cost. This process has one Python thread, so there is nothing to rebuild.
-    fork, syscall = _libc.fork, _libc.syscall
-    cpu_limit = _lowered(resource.RLIMIT_CPU, cpu_seconds)
+    fork, syscall, waitpid = _libc.fork, _libc.syscall, _libc.waitpid
+    cpu_limit = _lowered(RLIMIT_CPU, cpu_seconds)
     room = _socket.CMSG_SPACE(JOB_FILES.size)
+    used = _children_cpu_seconds()
     while True:
         _, attachments, _, _ = control.recvmsg(1, room)
         if not attachments:
-            os._exit(0)
+            _exit(0)
         files = JOB_FILES.unpack(attachments[0][2])
         child = fork()
         if child == 0:
             status = 1
             try:
                 if ruleset is not None and syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0:
-                    os._exit(script.BY_SIGNAL + _signal.SIGKILL)  # so that it gets no verdict
-                resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
+                    _exit(script.BY_SIGNAL + _signal.SIGKILL)  # so that it gets no verdict
+                setrlimit(RLIMIT_CPU, cpu_limit)
                 status = handle(_take_job(files, past_open_files), _report)
             except OSError as error:
                 os.write(2, str(error).encode())
             finally:
-                os._exit(status)
+                _exit(status)
         if child < 0:
-            os._exit(1)
+            _exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        before, used = used, _children_cpu_seconds()
+        # Where there are none os.waitpid raises, which would touch a dozen pages more.
+        has_children = waitpid(-1, None, os.WNOHANG | _WHATEVER_THEIR_SIGNAL) != -1
         for file in files:
             os.close(file)
-        _, status, usage = os.wait4(child, 0)
-        used = usage.ru_utime + usage.ru_stime
-        control.send(STATUS.pack(os.waitstatus_to_exitcode(status), used, _has_children()))
+        control.send(STATUS.pack(status, used - before, has_children))
 
 
 def _take_job(files: tuple[int, ...], past_open_files: int) -> Any:
-    stdout, stderr, report, job = files
-    request = marshal.loads(os.pread(job, os.lseek(job, 0, os.SEEK_END), 0))
-    os.dup2(stdout, 1)
-    os.dup2(stderr, 2)
-    os.dup2(report, REPORT_FD)
-    os.closerange(REPORT_FD + 1, past_open_files)
+    stdout, stderr, job = files
+    request = loads(pread(job, lseek(job, 0, SEEK_END), 0))
+    dup2(stdout, 1)
+    dup2(stderr, 2)
+    dup2(job, REPORT_FD)
+    closerange(REPORT_FD + 1, past_open_files)
     return request
 
 
 def _report(content: Any) -> None:
-    """Replace the report. It is written at once, so that it outlives a crash."""
-    os.pwrite(REPORT_FD, _encode(content).encode() + b"\n", 0)
+    """Replace the job, or the last report. It is written at once, so that it outlives a crash."""
+    pwrite(REPORT_FD, "".join(_encode(content, 0)).encode() + b"\n", 0)
 
 
-def _has_children() -> bool:
-    # Where there are none os.waitpid raises, which would touch a dozen pages more.
-    return bool(_libc.waitpid(-1, None, os.WNOHANG | _WHATEVER_THEIR_SIGNAL) != -1)
+def _children_cpu_seconds() -> float:
+    """os.wait4 would tell this of one child, but goes through the import system at each call."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage[0] + usage[1]

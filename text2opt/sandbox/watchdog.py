@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from text2opt.sandbox.jobs import Breach, ServerDiedError
 from text2opt.sandbox.limits import MEGABYTE, Limits
@@ -13,8 +13,7 @@ from text2opt.sandbox.limits import MEGABYTE, Limits
 TICK_SECONDS = 0.05
 
 
-@dataclass(frozen=True, slots=True)
-class Process:
+class Process(NamedTuple):
     state: str
     cpu_seconds: float
     threads: int

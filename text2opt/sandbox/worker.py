@@ -127,9 +127,9 @@ class Worker:
             self._await_start()
         files: list[int] = []
         try:
-            files.extend(map(_memory_file, (b"stdout", b"stderr", b"report", b"job")))
-            stdout, stderr, report, request = files
-            os.write(request, marshal.dumps(job))
+            files.extend(map(_memory_file, (b"stdout", b"stderr", b"report")))
+            stdout, stderr, report = files
+            os.write(report, marshal.dumps(job))
             exit_status, cpu_seconds, breach = self._exchange(files)
             outcome = Outcome(
                 exit_status,
@@ -162,7 +162,8 @@ class Worker:
     def _exchange(self, files: list[int]) -> tuple[int, float, Breach | None]:
         watchdog = Watchdog(self._process.pid, self._scratch.path, self._limits)
         try:
-            socket.send_fds(self._control, [b"j"], files)
+            attached = (socket.SOL_SOCKET, socket.SCM_RIGHTS, server.JOB_FILES.pack(*files))
+            self._control.sendmsg([b"j"], [attached])
             while not self._poll.poll(TICK_SECONDS * 1000):
                 if breach := watchdog.check():
                     self.kill()

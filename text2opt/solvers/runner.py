@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import sys
 import time
 from functools import partial
 from importlib import import_module
@@ -19,6 +20,8 @@ _WARM_UP_RUNS = 9
 _WARM_UP_SECONDS = 0.1
 # A program must name the file or list its folder. For the rest, no time is spent on writing it.
 _WAYS_TO_THE_FILE = ("json", "JSON", "open(", "dir", "glob", "walk", "subprocess", "system")
+
+_decode = json.JSONDecoder().raw_decode
 
 
 class Job(TypedDict):
@@ -60,17 +63,18 @@ def _warm_up(handle: Handler, code: str) -> None:
     reports: list[Any] = [{}]
     deadline = time.monotonic() + _WARM_UP_SECONDS
     for _ in range(_WARM_UP_RUNS):
+        script.main_namespace()
         handle(job, reports.append)
         if reports[-1].get("failure") or not reports[-1].get("solve"):
             raise RuntimeError(session.obstacle or reports[-1].get("failure", {}).get("message"))
         if time.monotonic() > deadline:
             break
-    session.last_solve = None
+    session.clear()
 
 
 def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
     session.begin(job, report)
-    code, namespace = job["code"], script.main_namespace()
+    code, namespace = job["code"], sys.modules["__main__"].__dict__
     if job["data"] is not None:
         namespace["data"] = _provide(job["data"], code)
 
@@ -112,11 +116,11 @@ def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
 
 
 def _provide(data: str, code: str) -> Any:
-    if any(word in code for word in _WAYS_TO_THE_FILE):
+    if any(map(code.__contains__, _WAYS_TO_THE_FILE)):
         file = os.open("data.json", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         os.write(file, data.encode())
         os.close(file)
-    return json.loads(data)
+    return _decode(data.lstrip())[0]
 
 
 def _judged_solve(returned: Any, model_types: tuple[type, ...]) -> SolveRecord | None:

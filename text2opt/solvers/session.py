@@ -16,8 +16,15 @@ class CannotSolveError(Exception):
     """The model may be right, but nothing here can solve it."""
 
 
+def _discard(report: Any) -> None:
+    pass
+
+
 class Session:
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.relative_gap = 0.0
         self.absolute_gap = 0.0
         """The widest gaps that a solve may use."""
@@ -27,7 +34,7 @@ class Session:
         self.last_solve: SolveRecord | None = None
         self.obstacle: str | None = None
         """Why the latest attempt to solve could not be made, even if the program shrugs it off."""
-        self.send: Callable[[Any], None] = lambda report: None
+        self.send: Callable[[Any], None] = _discard
 
     def begin(self, job: Mapping[str, Any], send: Callable[[Any], None]) -> None:
         self.relative_gap, self.absolute_gap = job["relative_gap"], job["absolute_gap"]

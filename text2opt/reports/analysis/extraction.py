@@ -1,6 +1,5 @@
 """Runs programs in the sandbox for their models, which come back as data and are checked."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
@@ -105,7 +104,7 @@ class Extractor:
         job = {"code": code, "data": data, "entry": entry, "details": False, "solve": solve}
         try:
             return self._sandbox.run(
-                replace(profile, prepare="text2opt.solvers.structure:prepare"),
+                profile._replace(prepare="text2opt.solvers.structure:prepare"),
                 job | PROTOCOLS["default"].gaps,
             )
         except ServerDiedError:
