@@ -1,22 +1,58 @@
 """Threads that share out a stream of work which mostly waits on other processes."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Step = Callable[[], None]
+
+_IN_A_ROW = 24
+_TICK_SECONDS = 0.1
 
 
-def in_batches(items: Iterable[Item], size: int = 24) -> Iterator[Item]:
-    """Make a few items in a row. Between two programs the processor's caches are cold, and that
-    would treble the cost of making each."""
-    pending = iter(items)
-    while batch := list(islice(pending, size)):
-        yield from batch
+def for_each_in_steps(
+    prepare: Callable[[Item], Callable[[], Step]], items: Iterable[Item], threads: int
+) -> None:
+    """`prepare` returns an item's slow step, and that returns its last, which must be quick.
+
+    Between two programs the processor's caches are cold, which trebles the cost of what is done
+    there. So several items are prepared in a row, and a last step waits up to a tick for others.
+    """
+    waiting: deque[Step] = deque()
+
+    def prepared() -> Iterator[Callable[[], Step]]:
+        steps = map(prepare, items)
+        while several := list(islice(steps, _IN_A_ROW)):
+            yield from several
+
+    def work(slow_step: Callable[[], Step]) -> None:
+        waiting.append(slow_step())
+        if len(waiting) >= _IN_A_ROW:
+            catch_up()
+
+    def catch_up() -> None:
+        while True:
+            try:
+                last_step = waiting.popleft()
+            except IndexError:
+                return
+            last_step()
+
+    try:
+        for_each(work, prepared(), threads, each_tick=catch_up)
+    finally:
+        catch_up()
 
 
-def for_each(work: Callable[[Item], None], items: Iterable[Item], threads: int) -> None:
+def for_each(
+    work: Callable[[Item], None],
+    items: Iterable[Item],
+    threads: int,
+    each_tick: Step = lambda: None,
+) -> None:
     """Each thread takes its own next item. Unlike an executor, that reads nothing ahead, and
     spares every item two hand-overs between threads."""
     pending, lock = iter(items), threading.Lock()
@@ -41,7 +77,8 @@ def for_each(work: Callable[[Item], None], items: Iterable[Item], threads: int) 
         for _ in range(threads):
             threading.Thread(target=drain, daemon=True).start()
         for _ in range(threads):
-            finished.acquire()
+            while not finished.acquire(timeout=_TICK_SECONDS):
+                each_tick()
     except BaseException as interruption:
         errors.append(interruption)
         raise

@@ -1,6 +1,8 @@
 """Runs programs in the sandbox. It knows no label."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Self
 
 from text2opt.grading.execution import Execution, interpret
 from text2opt.grading.protocols import PROTOCOLS
@@ -12,6 +14,32 @@ from text2opt.sandbox.limits import Limits
 from text2opt.sandbox.pool import Sandbox
 from text2opt.solvers.frameworks import server_profile, watched_modules
 from text2opt.solvers.recognition import GUROBI_MATRICES, imported_names
+
+
+class Run:
+    """One program's run, in steps: a caller with many can prepare or read several in a row."""
+
+    outcome: Outcome | Execution
+    """Set by `launch`. An `Execution` if the sandbox itself failed."""
+
+    def __init__(self, in_sandbox: Callable[[], Outcome], imports: frozenset[str]) -> None:
+        self._in_sandbox, self.imports = in_sandbox, imports
+
+    def launch(self) -> Self:
+        """Returns when the program has ended."""
+        try:
+            self.outcome = self._in_sandbox()
+        except ServerUnavailableError as error:
+            self.outcome = Execution(Verdict.UNGRADED, f"the program could not be run: {error}")
+        except ServerDiedError as error:
+            # It outlasted several new servers, so the program may well be the cause.
+            reason = f"the sandbox failed: {error}"
+            self.outcome = Execution(Verdict.UNGRADED, reason, avoidable=True)
+        return self
+
+    def read(self) -> Execution:
+        outcome = self.outcome
+        return outcome if isinstance(outcome, Execution) else interpret(outcome, self.imports)
 
 
 class Executor:
@@ -33,40 +61,26 @@ class Executor:
         entry: Entry | None = None,
     ) -> Execution:
         """`data` is JSON text. `details` adds variable values, or why there is no optimum."""
-        imports = imported_names(code)
-        outcome = self._launch(code, imports, data, details, entry)
-        return outcome if isinstance(outcome, Execution) else interpret(outcome, imports)
+        return self.prepare(code, data, details=details, entry=entry).launch().read()
 
     def run_to_end(self, code: str, data: str | None) -> tuple[Execution, bool]:
         """For a program that is judged by what it prints, so that its solver needs no adapter.
         Also tells whether it ended cleanly, whatever its last solve came to."""
-        imports = imported_names(code)
-        outcome = self._launch(code, imports, data, False, None)
-        if isinstance(outcome, Execution):
+        run = self.prepare(code, data).launch()
+        if isinstance(outcome := run.outcome, Execution):
             return outcome, False
-        execution = interpret(outcome, imports.intersection(watched_modules()))
+        execution = interpret(outcome, run.imports.intersection(watched_modules()))
         return execution, outcome.exit_status == 0 and not outcome.breach
 
-    def _launch(
-        self,
-        code: str,
-        imports: frozenset[str],
-        data: str | None,
-        details: bool,
-        entry: Entry | None,
-    ) -> Outcome | Execution:
-        """An `Execution` if the sandbox itself failed."""
-        job = {"code": code, "data": data, "entry": entry, "details": details, **self._gaps}
+    def prepare(
+        self, code: str, data: str | None, *, details: bool = False, entry: Entry | None = None
+    ) -> Run:
+        imports = loaded = imported_names(code)
         if GUROBI_MATRICES in imports and not self._has_met_matrices:
             # One such program imports SciPy in less time than a server for it takes to start.
-            self._has_met_matrices, imports = True, imports - {GUROBI_MATRICES}
-        try:
-            return self.sandbox.run(self._profile(imports), job)
-        except ServerUnavailableError as error:
-            return Execution(Verdict.UNGRADED, f"the program could not be run: {error}")
-        except ServerDiedError as error:
-            # It outlasted several new servers, so the program may well be the cause.
-            return Execution(Verdict.UNGRADED, f"the sandbox failed: {error}", avoidable=True)
+            self._has_met_matrices, loaded = True, imports - {GUROBI_MATRICES}
+        job = {"code": code, "data": data, "entry": entry, "details": details, **self._gaps}
+        return Run(partial(self.sandbox.run, self._profile(loaded), job), imports)
 
     def prestart(self, code: str) -> None:
         """Start the servers that a program like this one needs, without waiting for them."""

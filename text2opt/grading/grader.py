@@ -2,21 +2,23 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from typing import TYPE_CHECKING, Self
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from text2opt.grading.execution import Execution
-from text2opt.grading.executor import Executor
+from text2opt.grading.executor import Executor, Run
 from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.verdicts import judge, with_sign
-from text2opt.parallel import for_each
+from text2opt.parallel import for_each_in_steps
 from text2opt.problem import Reference
 
 if TYPE_CHECKING:
     from text2opt.grading.solutions.judge import SolutionJudge
+
+Tag = TypeVar("Tag")
 
 _NO_CODE = Execution(Verdict.NO_CODE, "the reply holds no program outside its reasoning")
 _TOO_LONG = Execution(
@@ -46,16 +48,13 @@ class Grader:
         return self.settings.worker_count
 
     def grade(self, reply: str, reference: Reference) -> Result:
-        return self._grade(reply, extract_program, reference)
+        return self._grade(_code_in(reply, is_program=False), reference)
 
     def grade_program(self, code: str, reference: Reference) -> Result:
         """For text that is known to be a whole program, and not a reply with one in it."""
-        return self._grade(code, lambda text: text if text.strip() else None, reference)
+        return self._grade(_code_in(code, is_program=True), reference)
 
-    def _grade(
-        self, text: str, extract: Callable[[str], str | None], reference: Reference
-    ) -> Result:
-        code = _TOO_LONG if len(text) > MAX_REPLY_CHARACTERS else extract(text) or _NO_CODE
+    def _grade(self, code: str | Execution, reference: Reference) -> Result:
         if reference.model:
             return self._solution_judge().grade(code, reference)
         if isinstance(code, Execution):
@@ -78,12 +77,36 @@ class Grader:
     def grade_all(self, pairs: Iterable[tuple[str, Reference]]) -> list[Result]:
         """Grade in parallel. The results are in input order."""
         results: dict[int, Result] = {}
-
-        def grade_one(item: tuple[int, tuple[str, Reference]]) -> None:
-            results[item[0]] = self.grade(*item[1])
-
-        for_each(grade_one, enumerate(pairs), self.concurrency)
+        self.grade_each(((index, *pair) for index, pair in enumerate(pairs)), results.__setitem__)
         return [results[index] for index in range(len(results))]
+
+    def grade_each(
+        self,
+        replies: Iterable[tuple[Tag, str, Reference]],
+        keep: Callable[[Tag, Result], None],
+        *,
+        are_programs: bool = False,
+    ) -> None:
+        """Grade a stream in parallel. `keep` gets each tag with its result, on any thread."""
+
+        def prepare(reply: tuple[Tag, str, Reference]) -> Callable[[], Callable[[], None]]:
+            tag, text, reference = reply
+            code = _code_in(text, is_program=are_programs)
+            run = self._single_run(code, reference)
+            if run is None:
+                return lambda: partial(keep, tag, self._grade(code, reference))
+            return lambda: partial(conclude, tag, run.launch(), reference)
+
+        def conclude(tag: Tag, run: Run, reference: Reference) -> None:
+            keep(tag, self._result(run.read(), reference))
+
+        for_each_in_steps(prepare, replies, self.concurrency)
+
+    def _single_run(self, code: str | Execution, reference: Reference) -> Run | None:
+        """The run that settles the verdict, unless it takes none or may take several."""
+        if isinstance(code, Execution) or reference.model or reference.twins:
+            return None
+        return self.executor.prepare(code, reference.data, entry=reference.entry)
 
     def _solution_judge(self) -> "SolutionJudge":
         from text2opt.grading.solutions.judge import SolutionJudge
@@ -121,6 +144,14 @@ class Grader:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _code_in(text: str, *, is_program: bool) -> str | Execution:
+    """The program to run, or why there is none."""
+    if len(text) > MAX_REPLY_CHARACTERS:
+        return _TOO_LONG
+    code = text if is_program else extract_program(text)
+    return code if code and not code.isspace() else _NO_CODE
 
 
 @lru_cache(maxsize=2)

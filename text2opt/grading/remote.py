@@ -36,11 +36,11 @@ class RemoteGrader(Grader):
         slots = self._cluster.slots
         return max(2 * slots, min(_CALLS_PER_SLOT * slots, MAX_WORKERS))
 
-    def grade(self, reply: str, reference: Reference) -> Result:
-        return self._cluster.submit(Grader.grade, reply, reference).result()
+    def _grade(self, code: str | Execution, reference: Reference) -> Result:
+        return self._cluster.submit(Grader._grade, code, reference).result()
 
-    def grade_program(self, code: str, reference: Reference) -> Result:
-        return self._cluster.submit(Grader.grade_program, code, reference).result()
+    def _single_run(self, code: str | Execution, reference: Reference) -> None:
+        """Runs are prepared and read on the nodes."""
 
     def grade_all(self, pairs: Iterable[tuple[str, Reference]]) -> list[Result]:
         futures = [self._cluster.submit(Grader.grade, *pair) for pair in pairs]

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.drafts import copy_file
-from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
+from text2opt.grading.extraction import extract_program
 from text2opt.grading.grader import Grader
-from text2opt.grading.replies import Response
+from text2opt.grading.results import Result
 from text2opt.grading.scores import Scores
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.solutions.figures import solution_figures
-from text2opt.parallel import for_each, in_batches
 from text2opt.runs.folder import RunFolder
 from text2opt.runs.responses import ResponseFile
 from text2opt.runs.results import Key
@@ -54,26 +53,19 @@ def grade_file(
             log = folder.results()
             with progress(len(order), sum(map(log.is_graded, order))) as advance:
 
-                def grade(response: Response) -> None:
-                    result = grader.grade_program(response.reply, response.reference)
-                    log.add(result.to_row(response.id, response.sample))
+                def keep(key: Key, result: Result) -> None:
+                    log.add(result.to_row(*key))
                     advance()
 
-                pending = (r for r in responses if not log.is_graded((r.id, r.sample)))
-                programs = pending if responses.is_submission else map(_with_program, pending)
-                for_each(grade, in_batches(programs), grader.concurrency)
+                keyed = (((r.id, r.sample), r.reply, r.reference) for r in responses)
+                pending = (reply for reply in keyed if not log.is_graded(reply[0]))
+                grader.grade_each(pending, keep, are_programs=responses.is_submission)
             scores = Scores(log.finish(order))
             figures = scores.figures() | responses.dataset_remarks(lambda id: (id, 0) in order)
             figures |= solution_figures(scores.problems, responses.dataset_size)
             if responses.skipped_ids:
                 figures["skipped_ids"] = sorted(responses.skipped_ids)
             return folder.write_summary({**figures, "responses_file": original.name})
-
-
-def _with_program(response: Response) -> Response:
-    if len(response.reply) > MAX_REPLY_CHARACTERS:  # for the grader to refuse
-        return response
-    return response._replace(reply=extract_program(response.reply) or "")
 
 
 def _keep_copy(file: Path, copy: Path) -> None:
