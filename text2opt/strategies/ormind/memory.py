@@ -5,7 +5,9 @@ from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from text2opt.problem import Task
 from text2opt.strategies.base import Log
@@ -13,6 +15,13 @@ from text2opt.strategies.ormind.experience import Experience, MemoryFile, Subjec
 from text2opt.strategies.ormind.preference import UNTRAINED, Vector, trained
 
 RECALLED = 3
+_SAME_FAMILY, _ACCEPTED = 0.75, 0.5  # what each is worth, beside 1 for a shared word
+
+
+class _Entry(NamedTuple):
+    experience: Experience
+    words: int
+    """A bit for each, as every problem is compared with all that came before."""
 
 
 @dataclass
@@ -20,21 +29,29 @@ class Turn:
     """The memory as it stood when one problem began."""
 
     subject: Subject
-    past: list[Experience]
+    words: int
+    entries: list[_Entry]
+    known: int
+    """How many of the entries there were."""
     weights: Vector
     left: Experience | None = None
     """Set it to be remembered."""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def recall(self, family: str | None = None) -> list[Experience]:
-        words = set(self.subject.words)
-
-        def likeness(other: Experience) -> float:
-            return len(words.intersection(other.problem.words)) + 0.75 * (other.family == family)
-
-        others = (each for each in self.past if not self.subject.is_same_as(each.problem))
-        alike = filter(likeness, others)
-        return sorted(alike, key=lambda each: -likeness(each) - 0.5 * each.accepted)[:RECALLED]
+        """The most alike, and of equals the earliest."""
+        best: list[tuple[float, Experience]] = []
+        bar = 0.0  # the merit to beat
+        for other, words in islice(self.entries, self.known):
+            shared = (words & self.words).bit_count()
+            if shared + _SAME_FAMILY + _ACCEPTED <= bar:
+                continue
+            likeness = shared + _SAME_FAMILY * (other.family == family)
+            merit = likeness + _ACCEPTED * other.accepted
+            if likeness and merit > bar and not self.subject.is_same_as(other.problem):
+                best = sorted([*best, (merit, other)], key=lambda each: -each[0])[:RECALLED]
+                bar = best[-1][0] if len(best) == RECALLED else 0.0
+        return [experience for _, experience in best]
 
 
 class Memory:
@@ -45,7 +62,9 @@ class Memory:
 
     def __init__(self, log: Log, file: Path | None, lag: int) -> None:
         self._log, self._file, self._lag = log, file and MemoryFile(file), lag
-        self._past: dict[Experience, None] = {}
+        self._past: set[Experience] = set()
+        self._entries: list[_Entry] = []
+        self._bits: dict[str, int] = {}
         self._weights = UNTRAINED
         self._under_way: deque[Turn] = deque()
         self._queue = asyncio.Lock()
@@ -61,7 +80,9 @@ class Memory:
                 oldest = self._under_way.popleft()
                 await oldest.ended.wait()
                 self._learn(oldest.left)
-            turn = Turn(Subject.of(task), list(self._past), self._weights)
+            subject = Subject.of(task)
+            words = self._as_bits(subject)
+            turn = Turn(subject, words, self._entries, len(self._entries), self._weights)
             self._under_way.append(turn)
         try:
             yield turn
@@ -75,5 +96,9 @@ class Memory:
     def _learn(self, experience: Experience | None) -> None:
         """A resumed run meets its experience twice, in its folder and in the user's file."""
         if experience and experience not in self._past:
-            self._past[experience] = None
+            self._past.add(experience)
+            self._entries.append(_Entry(experience, self._as_bits(experience.problem)))
             self._weights = trained(self._weights, experience.examples)
+
+    def _as_bits(self, subject: Subject) -> int:
+        return sum(1 << self._bits.setdefault(word, len(self._bits)) for word in {*subject.words})
