@@ -25,6 +25,7 @@ def test_a_row_of_totals_is_no_response(tmp_path):
         ('id,response,answer\na,"x,1\n', "line 2: not valid CSV"),
         ("id,response,Answer,answer\na,x,1,2\n", "2 columns named 'answer'"),
         ("id,response,answer\na,é,1\n".encode("utf-16"), "not UTF-8"),
+        ("id,response,answer\na,\0,1\n", "NUL characters"),
         ("id,response,answer\na,é,1\n".encode("cp1252"), "not UTF-8"),
     ],
 )

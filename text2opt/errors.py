@@ -3,6 +3,8 @@
 from importlib import import_module
 from types import ModuleType
 
+RESUME = "Run the same command again to resume."
+
 
 class Text2OptError(Exception):
     """A fault whose message names its cause."""

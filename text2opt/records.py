@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, islice
@@ -26,6 +26,14 @@ _ROWS_SEARCHED_FOR_HEADER = 30
 _POINT_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 """The label of a spreadsheet's row of totals."""
+
+
+class CutShortError(InputError):
+    """A JSONL file ends in the middle of a row. Every row before it has been read."""
+
+
+class SemicolonCells(dict[str, str]):
+    """A row from a spreadsheet that separates with semicolons, and so may group with points."""
 
 
 class Record(NamedTuple):
@@ -61,6 +69,10 @@ def read_text(path: Path) -> str:
     return text
 
 
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
 def read_json(path: Path) -> Any:
     """A file that is one small JSON value of any shape."""
     return _parse_json(read_text(path), path, 1)
@@ -79,6 +91,10 @@ def _reading(path: Path) -> Iterator[None]:
 @lru_cache(maxsize=1024)
 def column_name(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def first_column(names: Iterable[str], fields: Container[str]) -> str | None:
+    return next((name for name in names if name in fields), None)
 
 
 def _renamed(fields: dict[str, Any], where: str) -> dict[str, Any]:
@@ -113,7 +129,7 @@ def _text_rows(path: Path, known: Collection[str]) -> Iterator[tuple[str, Any]]:
         opening = file.read(4096).lstrip()
         file.seek(0)
         if "\0" in opening:
-            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 and try again.")
+            raise InputError(f"{path} has NUL characters, as UTF-16 does; save it as UTF-8 text.")
         suffix = path.suffix.lower()
         if suffix in _JSON_SUFFIXES or (opening[:1] in "[{" and suffix not in _CSV_SUFFIXES):
             yield from _json_rows(path, file)
@@ -143,15 +159,18 @@ def _json_rows(path: Path, file: TextIO) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(_lines(path, file), 1):
         # Files that were joined end to end have a byte-order mark where each one began.
         if text := line.strip().removeprefix("\ufeff"):
-            yield f"line {number}", _parse_json(text, path, number)
+            invalid = InputError if line.endswith("\n") else CutShortError
+            yield f"line {number}", _parse_json(text, path, number, invalid)
 
 
-def _parse_json(text: str, path: Path, first_line: int) -> Any:
+def _parse_json(
+    text: str, path: Path, first_line: int, invalid: type[InputError] = InputError
+) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line, fault = first_line + error.lineno - 1, error.msg.removesuffix(" at")
-        raise InputError(
+        raise invalid(
             f"{path}, line {line}: not valid JSON ({fault} at column {error.colno})."
         ) from error
     except RecursionError:
@@ -201,11 +220,12 @@ def _named_cells(
         for number, (name, cell) in enumerate(named, 1)
         if name or (cell.strip() and not known)
     }
-    # Spreadsheets that separate with semicolons also group thousands with points.
-    for name, cell in fields.items() if delimiter == ";" else ():
+    if delimiter != ";":
+        return fields
+    for name, cell in fields.items():
         if _POINT_GROUP.fullmatch(cell) and column_name(name) in set(known) - {"id"}:
             raise InputError(f"{cell!r} is ambiguous; write {cell.replace('.', '')} or {cell}0")
-    return fields
+    return SemicolonCells(fields)
 
 
 def _find_header(

@@ -11,9 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from tests.programs import fenced, worth
-from text2opt.cli import RESUME
 from text2opt.cli.app import COMMANDS, app
-from text2opt.errors import InputError
+from text2opt.errors import RESUME, InputError
 
 HEAVY = {"datasets", "gurobipy", "jinja2", "numpy", "pydantic", "ray", "rich", "torch", "typer"}
 

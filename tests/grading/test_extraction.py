@@ -82,6 +82,7 @@ def test_python_without_a_solver_is_still_a_program():
         'print("```")',
         "# wrap it in ```",
         'print("</think>")',
+        "spent = hours[think] <= 8",
         '"""\nThis text is a docstring.\n"""',
         "N = 3\nA, B = 1, 2\nX if N else B",
     ],

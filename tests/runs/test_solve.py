@@ -177,6 +177,7 @@ def test_a_saved_program_gets_what_the_sandbox_gave_it(tmp_path, code):
         ("k,v\na,NA\nb,NA", ["NA", "NA"]),
         ("k,v\na,TRUE\nb,false\nc,", [True, False, None]),
         ("k;v\na;1.200\nb;0.5", [1.2, 0.5]),
+        ("k,v\na;b;c;d;e,1.200\nf;g;h,3", [1.2, 3]),
     ],
 )
 def test_a_table_s_numbers_are_read_as_they_were_meant(tmp_path, table, values):
@@ -201,6 +202,7 @@ def test_a_matrix_keeps_the_labels_of_its_rows(tmp_path):
             "k;v\na;25\nb;1.800",
             "line 3: '1.800' could be 1800 or 1.8; write 1800 or 1.8000",
         ),
+        ("t.csv", "k;v\na, b, c, d;25\ne, f, g;1.800", "'1.800' could be 1800 or 1.8"),
         ("t.csv", "k,v\na,1\nb,#DIV/0!", "line 3: a formula gave #DIV/0!"),
         ("t.csv", "k,v\n", "no rows"),
         ("t.csv", "k,v\na,1\nb,2\nTotal,3", "line 4: a row of totals"),

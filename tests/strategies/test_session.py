@@ -39,6 +39,17 @@ def test_roles_traces_and_programs_that_run_once(evaluate, tmp_path, read_jsonl)
     assert replayed["rows"][0]["choice"] == 2
 
 
+def test_calls_can_be_replayed_though_a_kill_cut_the_last(evaluate, tmp_path):
+    evaluate(Scripted(RIGHT))
+    calls = tmp_path / "run/calls.jsonl"
+    whole = calls.read_text()
+    calls.write_text(whole + whole[:40])
+    assert evaluate(f"replay/{calls.parent}", "again")["accuracy"] == 1
+    calls.write_text(f"{whole[:40]}\n{whole}")
+    with pytest.raises(text2opt.InputError, match="line 1: not valid JSON"):
+        evaluate(f"replay/{calls.parent}", "damaged")
+
+
 @pytest.mark.parametrize("budget", [{"call_budget": 3}, {"token_budget": 200}])
 def test_a_spent_budget_ends_with_the_best_answer_so_far(evaluate, budget):
     model = Scripted(RIGHT)

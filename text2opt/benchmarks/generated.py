@@ -15,7 +15,7 @@ from text2opt.generation.recipe import Recipe
 from text2opt.generation.rewriting import Rewrite
 from text2opt.labels import Label
 from text2opt.problem import COLUMNS, Reference, Row
-from text2opt.table_files import write_table
+from text2opt.table_files import Rows, write_table
 
 FORMAT_VERSION = 1
 
@@ -71,7 +71,7 @@ def problem_row(problem: Problem, *, described: bool = True, rewrite: Rewrite | 
     return row if described else {**row, "description": "", "prompt": []}
 
 
-def save_rows(rows: Iterable[Row], path: Path) -> None:
+def save_rows(rows: Rows, path: Path) -> None:
     write_table(rows, path, schema=_SCHEMA, group_size=256, compression_level=15)
 
 

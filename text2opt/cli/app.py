@@ -12,8 +12,7 @@ from typing import Any
 
 import click
 
-from text2opt.cli import RESUME
-from text2opt.errors import InputError, Text2OptError
+from text2opt.errors import RESUME, InputError, Text2OptError
 
 COMMANDS = {
     "grade": "text2opt.cli.grade:grade",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from text2opt.benchmarks.remarks import remark_lines
-from text2opt.cli import RESUME
+from text2opt.errors import RESUME
 from text2opt.runs.folder import RESULTS
 from text2opt.runs.journal import read_journal
 

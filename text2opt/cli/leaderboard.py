@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from text2opt.cli import RESUME, options
+from text2opt.cli import options
+from text2opt.errors import RESUME
 
 
 @click.command()

@@ -1,13 +1,11 @@
 """The file that `generate` and `ruler generate` write."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from text2opt.cli.display import progress
 from text2opt.errors import InputError
-
-Rows = Iterable[dict[str, Any]]
+from text2opt.table_files import Rows
 
 
 def check_new_table(output: Path) -> None:
@@ -18,7 +16,7 @@ def check_new_table(output: Path) -> None:
 
 
 def save_table(save: Callable[[Rows, Path], None], rows: Rows, total: int, output: Path) -> None:
-    def counted() -> Iterator[dict[str, Any]]:
+    def counted() -> Rows:
         for row in rows:
             advance()
             yield row

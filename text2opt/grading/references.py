@@ -7,6 +7,7 @@ from typing import Any
 from text2opt.errors import InputError
 from text2opt.labels import parse_label
 from text2opt.problem import Reference
+from text2opt.records import first_column
 
 ANSWER_COLUMNS = ("answer", "en_answer", "label", "ground_truth", "objective")
 
@@ -35,7 +36,7 @@ def as_reference(value: Any) -> Reference:
         return Reference(parse_label(value))
     if value.get("reference") not in (None, ""):
         return as_reference(value["reference"])
-    column = next((column for column in ANSWER_COLUMNS if column in value), None)
+    column = first_column(ANSWER_COLUMNS, value)
     if column is None:
         raise InputError(f"there is no `reference` or `answer` among {', '.join(map(str, value))}")
     fields = {**value, "answer": value[column], "data": instance(value.get("data"))}

@@ -1,12 +1,13 @@
 """Answers from the calls that an earlier run recorded."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from text2opt.errors import InputError
 from text2opt.models.base import Model, ModelSettings, OutageError, Reply, Request
 from text2opt.models.calls import Call, Recording, outcome_of
-from text2opt.records import read_records
+from text2opt.records import CutShortError, read_records
 
 CALLS = "calls.jsonl"
 
@@ -27,8 +28,9 @@ class ReplayModel(Model):
 
 def read_calls(run: Path) -> Iterator[Call]:
     run = run.expanduser()
-    for where, call in read_records(run / CALLS if run.is_dir() else run):
-        has_outcome = "reply" in call or "context_error" in call
-        if not (has_outcome and call.keys() >= {"messages", "draw", "problem", "model"}):
-            raise InputError(f"{where}: this is not a call that text2opt recorded.")
-        yield call
+    with suppress(CutShortError):  # as a killed run leaves it
+        for where, call in read_records(run / CALLS if run.is_dir() else run):
+            has_outcome = "reply" in call or "context_error" in call
+            if not (has_outcome and call.keys() >= {"messages", "draw", "problem", "model"}):
+                raise InputError(f"{where}: this is not a call that text2opt recorded.")
+            yield call

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from text2opt.errors import InputError
-from text2opt.grading.references import row_id
-from text2opt.grading.replies import as_replies
 from text2opt.grading.results import Verdict
 from text2opt.grading.scores import Scores
 from text2opt.grading.tallies import LEFT_OUT
@@ -21,13 +19,11 @@ from text2opt.runs.asking import RESPONSES
 from text2opt.runs.folder import RESULTS, RUN, SUMMARY, read_document
 from text2opt.runs.grade import RESPONSES_COPY
 from text2opt.runs.journal import read_journal
-from text2opt.runs.responses import RESPONSE_COLUMNS
+from text2opt.runs.responses import replies_with_rows
 from text2opt.runs.results import Key
 
 Result = dict[str, Any]
 """A row of results.jsonl."""
-
-_REPLY_COLUMNS = (*RESPONSE_COLUMNS, "model")  # the last is a DCP-Bench submission's
 
 
 class StoredReply(NamedTuple):
@@ -141,22 +137,8 @@ def _parts(path: Path) -> tuple[str, ...]:
 
 def _replies(path: Path, *, finished: bool) -> Iterator[tuple[Key, StoredReply]]:
     if copy := next(path.glob(f"{RESPONSES_COPY}*"), None):
-        yield from _graded_replies(copy)
+        for response, fields in replies_with_rows(copy):
+            yield (response.id, response.sample), StoredReply(response.reply, fields)
     elif (path / RESPONSES).exists():
         for row in checked_rows(path / RESPONSES, schema.Answer, finished=finished):
             yield (row["id"], row["sample"]), StoredReply(row.pop("response"), row)
-
-
-def _graded_replies(file: Path) -> Iterator[tuple[Key, StoredReply]]:
-    """Numbered as `grade` numbered them, but with no need of their dataset."""
-    samples: Counter[str] = Counter()
-    for position, (where, fields) in enumerate(read_records(file, ("id", *_REPLY_COLUMNS)), 1):
-        id = row_id(fields.get("id")) or f"row-{position}"
-        column = next((column for column in _REPLY_COLUMNS if column in fields), "")
-        try:
-            texts = as_replies(fields.pop(column, None))
-        except InputError as error:
-            raise InputError(f"{where}: {error}.") from error
-        for text in texts:
-            yield (id, samples[id]), StoredReply(text, fields)
-            samples[id] += 1

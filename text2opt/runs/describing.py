@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from text2opt.benchmarks.generated import problem_row
+from text2opt.errors import RESUME
 from text2opt.generation.parallel import Workers
 from text2opt.generation.placeholders import Fault
 from text2opt.generation.problems import Problem, ShortfallError, generate
@@ -41,7 +42,7 @@ def described_rows(
                 except ShortfallError as error:
                     shortfalls.append(str(error))
         except OutageError as error:
-            raise OutageError(f"{error} Run the same command again to resume.") from error
+            raise OutageError(f"{error} {RESUME}") from error
     if shortfalls:
         raise ShortfallError("; ".join(shortfalls))
 

@@ -11,13 +11,13 @@ from text2opt.errors import InputError
 from text2opt.grading.references import ANSWER_COLUMNS, as_reference, has_reference, row_id
 from text2opt.grading.replies import Response, Samples, as_replies
 from text2opt.problem import Reference, Row
-from text2opt.records import TOTAL, read_records
+from text2opt.records import TOTAL, first_column, read_records
 from text2opt.spill import SpillMap
 
-RESPONSE_COLUMNS = ("response", "reply", "completion", "prediction")
+_RESPONSE_COLUMNS = ("response", "reply", "completion", "prediction")
 
 _SUBMISSION_COLUMN, _SUBMISSION_DATASET = "model", "dcp-bench"
-_COLUMNS = ("id", "reference", "data", _SUBMISSION_COLUMN, *RESPONSE_COLUMNS, *ANSWER_COLUMNS)
+_COLUMNS = ("id", "reference", "data", _SUBMISSION_COLUMN, *_RESPONSE_COLUMNS, *ANSWER_COLUMNS)
 _MOST_HELD, _ROW_OVERHEAD = 8_000_000, 500  # in characters
 
 
@@ -95,7 +95,7 @@ class ResponseFile:
                 if not any(replies) and TOTAL.fullmatch(id or ""):
                     continue
                 reference = self._find_reference(id, fields)
-                yield from samples.number(id or f"row-{position}", replies, reference)
+                yield from samples.number(id or _unnamed(position), replies, reference)
             except InputError as error:
                 raise InputError(f"{where}: {error}.") from error
         if self.skipped_ids and not samples:
@@ -130,15 +130,33 @@ class ResponseFile:
         )
 
 
+def replies_with_rows(path: Path) -> Iterator[tuple[Response, dict[str, Any]]]:
+    """Named and numbered as for grading, but with empty references, so with no need of a dataset.
+    Each comes with the rest of its row."""
+    samples, columns = Samples(), (*_RESPONSE_COLUMNS, _SUBMISSION_COLUMN)
+    for position, (where, fields) in enumerate(read_records(path, ("id", *columns)), 1):
+        try:
+            replies = as_replies(fields.pop(first_column(columns, fields) or "", None))
+        except InputError as error:
+            raise InputError(f"{where}: {error}.") from error
+        id = row_id(fields.get("id")) or _unnamed(position)
+        for response in samples.number(id, replies, Reference()):
+            yield response, fields
+
+
+def _unnamed(position: int) -> str:
+    return f"row-{position}"
+
+
 def _is_submission(fields: Mapping[str, Any]) -> bool:
     """Beside a reply or an answer, `model` names the language model instead."""
-    is_ours = has_reference(fields) or any(column in fields for column in RESPONSE_COLUMNS)
+    is_ours = has_reference(fields) or any(column in fields for column in _RESPONSE_COLUMNS)
     return "id" in fields and _SUBMISSION_COLUMN in fields and not is_ours
 
 
 def _replies(fields: Mapping[str, Any], is_submission: bool) -> list[str]:
-    columns = (_SUBMISSION_COLUMN,) if is_submission else RESPONSE_COLUMNS
-    column = next((column for column in columns if column in fields), None)
+    columns = (_SUBMISSION_COLUMN,) if is_submission else _RESPONSE_COLUMNS
+    column = first_column(columns, fields)
     if column is None:
         raise InputError(f"found {', '.join(fields)}, but no `{columns[0]}`")
     return as_replies(fields[column])

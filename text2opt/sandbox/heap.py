@@ -38,7 +38,8 @@ def settle() -> None:
     gc.freeze()
     for size in range(16, 513, 16):
         _fill_python_gaps(size)
-    if _heap_takes_large_blocks():
+    # Not so with another allocator, or one that has ignored `ENVIRONMENT`.
+    if 0 < _past_the_gaps() < _sbrk(0):
         _fill_malloc_gaps()
         _skip_to_huge_page()
 
@@ -54,16 +55,15 @@ def _fill_python_gaps(size: int) -> None:
         previous = address
 
 
-def _heap_takes_large_blocks() -> bool:
-    """Not so with another allocator, or one that has ignored `ENVIRONMENT`."""
-    block = _malloc(_LARGER_THAN_A_GAP)
-    is_in_heap: bool = 0 < block < _sbrk(0)
-    _free(block)
-    return is_in_heap
+def _past_the_gaps() -> int:
+    """Where a large block would go: the start of the heap's unused end."""
+    address: int = _malloc(_LARGER_THAN_A_GAP)
+    _free(address)
+    return address
 
 
 def _fill_malloc_gaps() -> None:
-    _free(fresh := _malloc(_LARGER_THAN_A_GAP))
+    fresh = _past_the_gaps()
     # glibc adds 8 bytes to each request, and keeps a list of gaps for each size up to 1 KB.
     for size in (1 << 18, 1 << 15, 8192, 2048, *range(1040, 16, -16)):
         for _ in range(_MOST_BLOCKS):

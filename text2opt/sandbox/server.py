@@ -40,6 +40,7 @@ _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 22, 36, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _CAP_DAC_READ_SEARCH = 1 << 2
 _WHATEVER_THEIR_SIGNAL = 0x40000000  # __WALL
+_MFD_CLOEXEC = 1
 _OPEN_FILES = 256
 
 _libc = ctypes.PyDLL(None, use_errno=True)
@@ -118,9 +119,15 @@ def _lowered(limit: int, value: int) -> tuple[int, int]:
     return value, value
 
 
-def _check(result: int) -> None:
-    if result != 0:
+def _check(result: int) -> int:
+    if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def memory_file(name: bytes) -> int:
+    """conda-forge's Python, being built for an old C library, has no `os.memfd_create`."""
+    return _check(_libc.memfd_create(name, _MFD_CLOEXEC))
 
 
 def _fork_per_job(

@@ -1,6 +1,5 @@
 """The grader's end of one fork server."""
 
-import ctypes
 import fcntl
 import json
 import marshal
@@ -35,9 +34,6 @@ _START_SECONDS = 300
 _REPORT_BYTES = 16 * MEGABYTE
 _STDOUT_BYTES = MEGABYTE
 _STDERR_BYTES = 4096
-_MFD_CLOEXEC = 1
-
-_libc = ctypes.PyDLL(None, use_errno=True)
 
 # A bare stand-in for the package keeps its __init__, and all that it imports, out of the server.
 _BOOTSTRAP = """
@@ -127,7 +123,7 @@ class Worker:
             self._await_start()
         files: list[int] = []
         try:
-            files.extend(map(_memory_file, (b"stdout", b"stderr", b"report")))
+            files.extend(map(server.memory_file, (b"stdout", b"stderr", b"report")))
             stdout, stderr, report = files
             os.write(report, marshal.dumps(job))
             exit_status, cpu_seconds, breach = self._exchange(files)
@@ -227,14 +223,6 @@ class Worker:
         os.close(self._lifeline)
         os.close(self._scratch.fd)
         self._process.returncode = 0
-
-
-def _memory_file(name: bytes) -> int:
-    """conda-forge's Python, being built for an old C library, has no `os.memfd_create`."""
-    file: int = _libc.memfd_create(name, _MFD_CLOEXEC)
-    if file < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return file
 
 
 def _kill_group_on_hangup(pipe: int, group: int) -> None:

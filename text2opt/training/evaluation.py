@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.benchmarks.loading import fingerprint, load_rows
-from text2opt.errors import Text2OptError
+from text2opt.errors import RESUME, Text2OptError
 from text2opt.models.base import digest
 from text2opt.problem import Row
 from text2opt.reports.run import read_run
@@ -63,8 +63,7 @@ class Evaluation:
         results = read_run(folder).results
         if any(map(is_our_fault, results)):
             raise Text2OptError(
-                f"The model is saved, but some replies in {folder} are ungraded. "
-                "Run the same command again to resume."
+                f"The model is saved, but some replies in {folder} are ungraded. {RESUME}"
             )
         summary |= strict_figures(results, self.labelled)
         return {key: summary[key] for key in _KEPT if key in summary}

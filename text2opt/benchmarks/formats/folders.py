@@ -8,7 +8,7 @@ from text2opt.benchmarks.formats import contracts, questions
 from text2opt.errors import InputError
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Row
-from text2opt.records import read_json, read_text
+from text2opt.records import is_json, read_json, read_text
 
 STATEMENTS = ("input_targets.json", "description.txt", "desc.txt")
 """In order of preference, where a folder has several."""
@@ -64,7 +64,7 @@ def _code(files: Files, name: str) -> str | None:
 
 
 def _statement(path: Path) -> str:
-    text = _outline(read_json(path)) if _is_json(path) else read_text(path).strip()
+    text = _outline(read_json(path)) if is_json(path) else read_text(path).strip()
     if not text:
         raise InputError(f"{path.name} is empty")
     return text
@@ -119,8 +119,4 @@ def _label(files: Files) -> Label:
     path = next((files[name] for name in _LABELS if name in files), None)
     if path is None:
         return Label()
-    return questions.stored_label(read_json(path) if _is_json(path) else read_text(path))
-
-
-def _is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
+    return questions.stored_label(read_json(path) if is_json(path) else read_text(path))

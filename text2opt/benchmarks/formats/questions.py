@@ -18,7 +18,7 @@ from text2opt.grading.references import (
 )
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Reference, Row
-from text2opt.records import TOTAL, Record, column_name
+from text2opt.records import TOTAL, Record, column_name, first_column
 from text2opt.spill import SpillMap
 
 QUESTION_COLUMNS = ("description", "question", "en_question", "problem")
@@ -82,13 +82,13 @@ def _is_blank(fields: Mapping[str, Any]) -> bool:
 
 
 def _is_total(id: str, fields: Mapping[str, Any]) -> bool:
-    question = next((fields[column] for column in QUESTION_COLUMNS if column in fields), None)
+    question = (column := first_column(QUESTION_COLUMNS, fields)) and fields[column]
     return bool(TOTAL.fullmatch(str(question or id)))
 
 
 def _to_row(id: str, fields: Mapping[str, Any]) -> Row:
-    column = next((column for column in QUESTION_COLUMNS if column in fields), None)
-    answer = next((column for column in _OTHER_ANSWERS if column in fields), None)
+    column = first_column(QUESTION_COLUMNS, fields)
+    answer = first_column(_OTHER_ANSWERS, fields)
     is_nlp4lp = {"parameters", "solution"} <= fields.keys()
     if column is None or not (has_reference(fields) or answer or is_nlp4lp):
         raise InputError(

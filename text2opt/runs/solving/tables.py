@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.errors import InputError
-from text2opt.records import TOTAL, Record, read_json, read_records
+from text2opt.records import TOTAL, Record, SemicolonCells, is_json, read_json, read_records
 
 MAX_DATA_BYTES = 64 * 2**20
 
@@ -36,17 +36,13 @@ def read_data(paths: Sequence[Path]) -> Any:
         if path.stem in data:
             raise InputError(f"Two data files are named {path.stem!r}; rename one.")
         data[path.stem] = _read(path)
-    return data[paths[0].stem] if len(paths) == 1 and _is_json(paths[0]) else data
-
-
-def _is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
+    return data[paths[0].stem] if len(paths) == 1 and is_json(paths[0]) else data
 
 
 def _read(path: Path) -> Any:
     if os.path.isfile(path) and path.stat().st_size > MAX_DATA_BYTES:
         raise InputError(f"{path} is over {MAX_DATA_BYTES:,} bytes.")
-    if _is_json(path):
+    if is_json(path):
         return read_json(path)
     records = list(read_records(path, keep_names=True))
     if not records:
@@ -59,15 +55,8 @@ def _read(path: Path) -> Any:
     for where, fields in records:
         if failed := next(filter(_FAILED_FORMULA.fullmatch, fields.values()), None):
             raise InputError(f"{where}: a formula gave {failed.strip()}; put a value in its place.")
-    rows = _typed(records, _has_semicolons(path))
+    rows = _typed(records, isinstance(last, SemicolonCells))
     return [row for row in rows if set(row.values()) - {None, ""}]
-
-
-def _has_semicolons(path: Path) -> bool:
-    """Spreadsheets that separate with semicolons also group thousands with points."""
-    with path.open("rb") as file:
-        opening = file.read(4096)
-    return opening.count(b";") > opening.count(b",")
 
 
 def _typed(records: list[Record], may_group_with_points: bool) -> list[dict[str, Any]]:
