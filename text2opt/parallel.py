@@ -25,8 +25,9 @@ def for_each_in_steps(
 
     def prepared() -> Iterator[Callable[[], Step]]:
         steps = map(prepare, items)
-        while several := list(islice(steps, _IN_A_ROW)):
-            yield from several
+        while several := deque(islice(steps, _IN_A_ROW)):
+            while several:
+                yield several.popleft()  # so that what it comes to hold is not kept here
 
     def work(slow_step: Callable[[], Step]) -> None:
         waiting.append(slow_step())
@@ -54,7 +55,7 @@ def for_each(
     each_tick: Step = lambda: None,
 ) -> None:
     """Each thread takes its own next item. Unlike an executor, that reads nothing ahead, and
-    spares every item two hand-overs between threads."""
+    spares every item two hand-overs between threads. The caller's own thread does `each_tick`."""
     pending, lock = iter(items), threading.Lock()
     errors: list[BaseException] = []
     finished = threading.Semaphore(0)

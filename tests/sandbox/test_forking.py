@@ -79,6 +79,11 @@ def test_the_data_file_is_there_however_a_program_looks_for_it(run, reading):
     assert run(reading, '{"n": 7}').output == "7\n"
 
 
+def test_data_must_be_json_to_its_end(run):
+    assert run("print(data)", " [3]\n").output == "[3]\n"
+    assert run("print(data)", "3,500").failure == "runtime_error"
+
+
 def test_a_folder_is_emptied_where_its_time_does_not_show_a_change(monkeypatch):
     frozen = vars(os) | {"fstat": lambda _: SimpleNamespace(st_mtime_ns=5)}
     monkeypatch.setattr("text2opt.sandbox.scratch.os", SimpleNamespace(**frozen))

@@ -45,9 +45,10 @@ def test_calls_can_be_replayed_though_a_kill_cut_the_last(evaluate, tmp_path):
     whole = calls.read_text()
     calls.write_text(whole + whole[:40])
     assert evaluate(f"replay/{calls.parent}", "again")["accuracy"] == 1
-    calls.write_text(f"{whole[:40]}\n{whole}")
-    with pytest.raises(text2opt.InputError, match="line 1: not valid JSON"):
-        evaluate(f"replay/{calls.parent}", "damaged")
+    for damaged in (f"{whole[:40]}\n{whole}", "no calls at all"):
+        calls.write_text(damaged)
+        with pytest.raises(text2opt.InputError, match="line 1: not valid JSON"):
+            evaluate(f"replay/{calls.parent}", "damaged")
 
 
 @pytest.mark.parametrize("budget", [{"call_budget": 3}, {"token_budget": 200}])

@@ -16,17 +16,17 @@ from text2opt.solvers.frameworks import server_profile, watched_modules
 from text2opt.solvers.recognition import GUROBI_MATRICES, imported_names
 
 
-class Run:
-    """One program's run, in steps: a caller with many can prepare or read several in a row."""
+class Launch:
+    """One program's turn in the sandbox. Its steps are apart, so that several can go in a row."""
 
     outcome: Outcome | Execution
-    """Set by `launch`. An `Execution` if the sandbox itself failed."""
+    """Set by `complete`. An `Execution` if the sandbox itself failed."""
 
     def __init__(self, in_sandbox: Callable[[], Outcome], imports: frozenset[str]) -> None:
         self._in_sandbox, self.imports = in_sandbox, imports
 
-    def launch(self) -> Self:
-        """Returns when the program has ended."""
+    def complete(self) -> Self:
+        """Start the program, and wait for its end."""
         try:
             self.outcome = self._in_sandbox()
         except ServerUnavailableError as error:
@@ -61,26 +61,26 @@ class Executor:
         entry: Entry | None = None,
     ) -> Execution:
         """`data` is JSON text. `details` adds variable values, or why there is no optimum."""
-        return self.prepare(code, data, details=details, entry=entry).launch().read()
+        return self.prepare(code, data, details=details, entry=entry).complete().read()
 
     def run_to_end(self, code: str, data: str | None) -> tuple[Execution, bool]:
         """For a program that is judged by what it prints, so that its solver needs no adapter.
         Also tells whether it ended cleanly, whatever its last solve came to."""
-        run = self.prepare(code, data).launch()
-        if isinstance(outcome := run.outcome, Execution):
+        launch = self.prepare(code, data).complete()
+        if isinstance(outcome := launch.outcome, Execution):
             return outcome, False
-        execution = interpret(outcome, run.imports.intersection(watched_modules()))
+        execution = interpret(outcome, launch.imports.intersection(watched_modules()))
         return execution, outcome.exit_status == 0 and not outcome.breach
 
     def prepare(
         self, code: str, data: str | None, *, details: bool = False, entry: Entry | None = None
-    ) -> Run:
+    ) -> Launch:
         imports = loaded = imported_names(code)
         if GUROBI_MATRICES in imports and not self._has_met_matrices:
             # One such program imports SciPy in less time than a server for it takes to start.
             self._has_met_matrices, loaded = True, imports - {GUROBI_MATRICES}
         job = {"code": code, "data": data, "entry": entry, "details": details, **self._gaps}
-        return Run(partial(self.sandbox.run, self._profile(loaded), job), imports)
+        return Launch(partial(self.sandbox.run, self._profile(loaded), job), imports)
 
     def prestart(self, code: str) -> None:
         """Start the servers that a program like this one needs, without waiting for them."""

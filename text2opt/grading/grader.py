@@ -2,17 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from text2opt.grading.execution import Execution
-from text2opt.grading.executor import Executor, Run
+from text2opt.grading.executor import Executor, Launch
 from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.verdicts import judge, with_sign
-from text2opt.parallel import for_each_in_steps
+from text2opt.parallel import Step, for_each_in_steps
 from text2opt.problem import Reference
 
 if TYPE_CHECKING:
@@ -87,23 +87,27 @@ class Grader:
         *,
         are_programs: bool = False,
     ) -> None:
-        """Grade a stream in parallel. `keep` gets each tag with its result, on any thread."""
+        """Grade a stream in parallel. `keep` gets each tag with its result. It must be quick, and
+        safe to call from several threads at once."""
 
-        def prepare(reply: tuple[Tag, str, Reference]) -> Callable[[], Callable[[], None]]:
+        def prepare(reply: tuple[Tag, str, Reference]) -> Callable[[], Step]:
             tag, text, reference = reply
             code = _code_in(text, is_program=are_programs)
-            run = self._single_run(code, reference)
-            if run is None:
-                return lambda: partial(keep, tag, self._grade(code, reference))
-            return lambda: partial(conclude, tag, run.launch(), reference)
+            launch = self._sole_launch(code, reference)
 
-        def conclude(tag: Tag, run: Run, reference: Reference) -> None:
-            keep(tag, self._result(run.read(), reference))
+            def in_sandbox() -> Step:
+                if launch is None:
+                    result = self._grade(code, reference)
+                    return lambda: keep(tag, result)
+                launch.complete()
+                return lambda: keep(tag, self._result(launch.read(), reference))
+
+            return in_sandbox
 
         for_each_in_steps(prepare, replies, self.concurrency)
 
-    def _single_run(self, code: str | Execution, reference: Reference) -> Run | None:
-        """The run that settles the verdict, unless it takes none or may take several."""
+    def _sole_launch(self, code: str | Execution, reference: Reference) -> Launch | None:
+        """The launch that settles the verdict, unless it takes none or may take several."""
         if isinstance(code, Execution) or reference.model or reference.twins:
             return None
         return self.executor.prepare(code, reference.data, entry=reference.entry)

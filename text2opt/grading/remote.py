@@ -8,7 +8,7 @@ from typing import Any
 
 from text2opt.cluster.pool import Cluster, Value
 from text2opt.grading.execution import Execution
-from text2opt.grading.executor import Executor
+from text2opt.grading.executor import Executor, Launch
 from text2opt.grading.grader import Grader
 from text2opt.grading.results import Result
 from text2opt.grading.settings import MAX_WORKERS, GradingSettings
@@ -39,8 +39,8 @@ class RemoteGrader(Grader):
     def _grade(self, code: str | Execution, reference: Reference) -> Result:
         return self._cluster.submit(Grader._grade, code, reference).result()
 
-    def _single_run(self, code: str | Execution, reference: Reference) -> None:
-        """Runs are prepared and read on the nodes."""
+    def _sole_launch(self, code: str | Execution, reference: Reference) -> Launch | None:
+        return None  # launches are made and read on the nodes
 
     def grade_all(self, pairs: Iterable[tuple[str, Reference]]) -> list[Result]:
         futures = [self._cluster.submit(Grader.grade, *pair) for pair in pairs]

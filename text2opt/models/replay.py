@@ -1,7 +1,6 @@
 """Answers from the calls that an earlier run recorded."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from text2opt.errors import InputError
@@ -28,9 +27,13 @@ class ReplayModel(Model):
 
 def read_calls(run: Path) -> Iterator[Call]:
     run = run.expanduser()
-    with suppress(CutShortError):  # as a killed run leaves it
+    call = None
+    try:
         for where, call in read_records(run / CALLS if run.is_dir() else run):
             has_outcome = "reply" in call or "context_error" in call
             if not (has_outcome and call.keys() >= {"messages", "draw", "problem", "model"}):
                 raise InputError(f"{where}: this is not a call that text2opt recorded.")
             yield call
+    except CutShortError:
+        if call is None:  # after whole calls, it is just what a killed run leaves
+            raise

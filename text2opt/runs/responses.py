@@ -131,8 +131,8 @@ class ResponseFile:
 
 
 def replies_with_rows(path: Path) -> Iterator[tuple[Response, dict[str, Any]]]:
-    """Named and numbered as for grading, but with empty references, so with no need of a dataset.
-    Each comes with the rest of its row."""
+    """Every reply, with the id and number that grading gives it, and the rest of its row.
+    References are left empty, so no dataset is needed."""
     samples, columns = Samples(), (*_RESPONSE_COLUMNS, _SUBMISSION_COLUMN)
     for position, (where, fields) in enumerate(read_records(path, ("id", *columns)), 1):
         try:

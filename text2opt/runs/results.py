@@ -1,4 +1,4 @@
-"""results.jsonl: one row per response, written as each is graded and put in order at the end."""
+"""results.jsonl: one row per response, added as results come in and put in order at the end."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

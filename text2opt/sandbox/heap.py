@@ -38,7 +38,7 @@ def settle() -> None:
     gc.freeze()
     for size in range(16, 513, 16):
         _fill_python_gaps(size)
-    # Not so with another allocator, or one that has ignored `ENVIRONMENT`.
+    # Large blocks lie outside the heap with another allocator, or if it ignored `ENVIRONMENT`.
     if 0 < _past_the_gaps() < _sbrk(0):
         _fill_malloc_gaps()
         _skip_to_huge_page()

@@ -46,6 +46,7 @@ def share_fate(exit_status: int) -> int:
 
 def finish() -> None:
     """What the interpreter does on its way out, short of tearing everything down."""
+    # The count of other threads, which `threading` would touch several pages to tell.
     if _thread._count() and (threading := sys.modules.get("threading")):
         threading._shutdown()
     for stream in (sys.stdout, sys.stderr):

@@ -46,15 +46,15 @@ _OPEN_FILES = 256
 _libc = ctypes.PyDLL(None, use_errno=True)
 # What json.dumps builds anew for each call, here built once.
 _encode = _json.make_encoder(
-    None,
-    json.JSONEncoder().default,
-    _json.encode_basestring_ascii,
-    None,
-    ":",
-    ",",
-    False,
-    False,
-    True,
+    markers=None,
+    default=json.JSONEncoder().default,
+    encoder=_json.encode_basestring_ascii,
+    indent=None,
+    key_separator=":",
+    item_separator=",",
+    sort_keys=False,
+    skipkeys=False,
+    allow_nan=True,
 )
 
 

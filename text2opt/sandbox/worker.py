@@ -125,7 +125,7 @@ class Worker:
         try:
             files.extend(map(server.memory_file, (b"stdout", b"stderr", b"report")))
             stdout, stderr, report = files
-            os.write(report, marshal.dumps(job))
+            os.write(report, marshal.dumps(job))  # the child reads it, then reports over it
             exit_status, cpu_seconds, breach = self._exchange(files)
             outcome = Outcome(
                 exit_status,
@@ -233,6 +233,7 @@ def _kill_group_on_hangup(pipe: int, group: int) -> None:
 
 
 def _read_report(file: int) -> Any:
+    """If the child made none, the job is still there, and that is no JSON."""
     content = os.pread(file, min(os.lseek(file, 0, os.SEEK_END), _REPORT_BYTES), 0)
     try:
         return json.loads(content.partition(b"\n")[0].decode())

@@ -74,7 +74,7 @@ def _warm_up(handle: Handler, code: str) -> None:
 
 def _handle(model_types: tuple[type, ...], job: Job, report: Report) -> int:
     session.begin(job, report)
-    code, namespace = job["code"], sys.modules["__main__"].__dict__
+    code, namespace = job["code"], sys.modules["__main__"].__dict__  # the server left it empty
     if job["data"] is not None:
         namespace["data"] = _provide(job["data"], code)
 
@@ -120,7 +120,11 @@ def _provide(data: str, code: str) -> Any:
         file = os.open("data.json", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         os.write(file, data.encode())
         os.close(file)
-    return _decode(data.lstrip())[0]
+    # json.loads comes to the same, through three more functions whose pages the child would copy.
+    value, end = _decode(text := data.strip())
+    if end < len(text):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return value
 
 
 def _judged_solve(returned: Any, model_types: tuple[type, ...]) -> SolveRecord | None:

@@ -20,8 +20,8 @@ _SAME_FAMILY, _ACCEPTED = 0.75, 0.5  # what each is worth, beside 1 for a shared
 
 class _Entry(NamedTuple):
     experience: Experience
-    words: int
-    """A bit for each, as every problem is compared with all that came before."""
+    word_bits: int
+    """Quick to compare, as every problem is set against all that came before."""
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Turn:
     """The memory as it stood when one problem began."""
 
     subject: Subject
-    words: int
+    word_bits: int
     entries: list[_Entry]
     known: int
     """How many of the entries there were."""
@@ -42,8 +42,8 @@ class Turn:
         """The most alike, and of equals the earliest."""
         best: list[tuple[float, Experience]] = []
         bar = 0.0  # the merit to beat
-        for other, words in islice(self.entries, self.known):
-            shared = (words & self.words).bit_count()
+        for other, word_bits in islice(self.entries, self.known):
+            shared = (word_bits & self.word_bits).bit_count()
             if shared + _SAME_FAMILY + _ACCEPTED <= bar:
                 continue
             likeness = shared + _SAME_FAMILY * (other.family == family)
@@ -81,8 +81,8 @@ class Memory:
                 await oldest.ended.wait()
                 self._learn(oldest.left)
             subject = Subject.of(task)
-            words = self._as_bits(subject)
-            turn = Turn(subject, words, self._entries, len(self._entries), self._weights)
+            bits = self._as_bits(subject)
+            turn = Turn(subject, bits, self._entries, len(self._entries), self._weights)
             self._under_way.append(turn)
         try:
             yield turn
