@@ -37,6 +37,12 @@ def test_grade_imports_no_heavy_library_and_no_other_command(tmp_path):
     assert [name for name in COMMANDS if f"text2opt.cli.{name}" in modules] == ["grade"]
 
 
+def test_a_terminal_that_shows_only_ascii_ends_no_command(cli, tmp_path):
+    (tmp_path / "r.jsonl").write_text(json.dumps({"response": fenced(worth(1)), "answer": 1}))
+    done = cli("grade", "r.jsonl", "-o", "run", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "accuracy 100.0%" in done.stdout
+
+
 def test_help_imports_only_the_commands(tmp_path):
     modules = imported_by("--help", cwd=tmp_path)
     assert not modules & HEAVY

@@ -7,6 +7,7 @@ the package only when it runs.
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 from pkgutil import resolve_name
 from typing import Any
 
@@ -59,6 +60,8 @@ def main() -> None:
     # These spare the start and the exit their walks through all that libraries make on import.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does
     try:
         app()
     except Text2OptError as error:
