@@ -52,11 +52,28 @@ def _read(path: Path) -> Any:
     where, last = records[-1]
     if any(TOTAL.fullmatch(cell) for cell in last.values()):
         raise InputError(f"{where}: a row of totals would be taken for data; delete or rename it.")
+    if _starts_with_headings(records):
+        raise InputError(
+            f"{records[0].where}: this row of units or headings would be taken for data; "
+            "leave one header row."
+        )
     for where, fields in records:
         if failed := next(filter(_FAILED_FORMULA.fullmatch, fields.values()), None):
             raise InputError(f"{where}: a formula gave {failed.strip()}; put a value in its place.")
     rows = _typed(records, isinstance(last, SemicolonCells))
     return [row for row in rows if set(row.values()) - {None, ""}]
+
+
+def _starts_with_headings(records: list[Record]) -> bool:
+    """A row without a number, with words over columns of numbers. One word beside a label is
+    ordinary in a table of named values."""
+    first = {name: _plain(cell) for name, cell in records[0].fields.items()}
+    if any(map(_readings, first.values())):
+        return False
+    worded = [name for name, cell in first.items() if cell not in _BLANKS]
+    below = ({_plain(row.get(name, "")) for _, row in records[1:]} - _BLANKS for name in worded)
+    over_numbers = sum(map(_are_numbers, below))
+    return over_numbers > 1 or over_numbers == len(worded) == 1 < len(first)
 
 
 def _typed(records: list[Record], may_group_with_points: bool) -> list[dict[str, Any]]:
