@@ -40,7 +40,7 @@ class Engine:
 
 
 @pytest.fixture
-def model(monkeypatch, no_keys):
+def vllm(monkeypatch, no_keys):
     monkeypatch.setenv("VLLM_LOGGING_STREAM", "ext://sys.stderr")
     vllm = SimpleNamespace(
         AsyncEngineArgs=dict,
@@ -48,10 +48,16 @@ def model(monkeypatch, no_keys):
         SamplingParams=dict,
         RequestOutputKind=SimpleNamespace(FINAL_ONLY=2),
         VLLMError=VLLMError,
+        current_platform=SimpleNamespace(is_unspecified=lambda: False),
         VLLMClientError=type("VLLMClientError", (VLLMError,), {}),
     )
-    for name in ("vllm", "vllm.exceptions", "vllm.sampling_params"):
+    for name in ("vllm", "vllm.exceptions", "vllm.platforms", "vllm.sampling_params"):
         monkeypatch.setitem(sys.modules, name, vllm)
+    return vllm
+
+
+@pytest.fixture
+def model(vllm):
     return load_model("vllm/org/model", ModelSettings(options={"tensor_parallel_size": 4}))
 
 
@@ -72,6 +78,12 @@ def test_a_long_prompt_and_a_dead_engine_are_told_apart(model):
         ask(model, "word " * 10)
     with pytest.raises(OutageError, match="died"):
         ask(model, "")
+
+
+def test_without_a_gpu_that_is_named(vllm):
+    vllm.current_platform.is_unspecified = lambda: True
+    with pytest.raises(InputError, match=r"no GPU.*hf/org/model"):
+        load_model("vllm/org/model")
 
 
 def test_without_vllm_the_extra_is_named(monkeypatch):

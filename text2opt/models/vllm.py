@@ -18,6 +18,8 @@ class VllmModel(Model):
         # vLLM logs to standard output, which is for results.
         os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")
         self._vllm = vllm = import_extra("vllm", "vllm")
+        if import_extra("vllm.platforms", "vllm").current_platform.is_unspecified():
+            raise InputError(f"vLLM finds no GPU on this machine; hf/{name} runs without one.")
         defaults = {"disable_log_stats": True, "hf_token": variables().get("HF_TOKEN")}
         try:
             arguments = vllm.AsyncEngineArgs(model=name, **{**defaults, **self.settings.options})
