@@ -150,7 +150,7 @@ def _unnamed(position: int) -> str:
 
 def _is_submission(fields: Mapping[str, Any]) -> bool:
     """Beside a reply or an answer, `model` names the language model instead."""
-    is_ours = has_reference(fields) or any(column in fields for column in _RESPONSE_COLUMNS)
+    is_ours = has_reference(fields) or first_column(_RESPONSE_COLUMNS, fields)
     return "id" in fields and _SUBMISSION_COLUMN in fields and not is_ours
 
 

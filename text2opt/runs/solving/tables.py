@@ -73,7 +73,8 @@ def _starts_with_headings(records: list[Record]) -> bool:
     worded = [name for name, cell in first.items() if cell not in _BLANKS]
     below = ({_plain(row.get(name, "")) for _, row in records[1:]} - _BLANKS for name in worded)
     over_numbers = sum(map(_are_numbers, below))
-    return over_numbers > 1 or over_numbers == len(worded) == 1 < len(first)
+    is_one_word_among_blanks = len(worded) == 1 and len(first) > 1
+    return over_numbers >= (1 if is_one_word_among_blanks else 2)
 
 
 def _typed(records: list[Record], may_group_with_points: bool) -> list[dict[str, Any]]:

@@ -5,9 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from text2opt.problem import Task
 from text2opt.strategies.base import Log
@@ -18,21 +16,15 @@ RECALLED = 3
 _SAME_FAMILY, _ACCEPTED = 0.75, 0.5  # what each is worth, beside 1 for a shared word
 
 
-class _Entry(NamedTuple):
-    experience: Experience
-    word_bits: int
-    """Quick to compare, as every problem is set against all that came before."""
-
-
 @dataclass
 class Turn:
     """The memory as it stood when one problem began."""
 
     subject: Subject
     word_bits: int
-    entries: list[_Entry]
-    known: int
-    """How many of the entries there were."""
+    """Quick to compare, as every problem is set against all that came before."""
+    past: dict[Experience, int]
+    """Each with the word bits of its own problem."""
     weights: Vector
     left: Experience | None = None
     """Set it to be remembered."""
@@ -42,7 +34,7 @@ class Turn:
         """The most alike, and of equals the earliest."""
         best: list[tuple[float, Experience]] = []
         bar = 0.0  # the merit to beat
-        for other, word_bits in islice(self.entries, self.known):
+        for other, word_bits in self.past.items():
             shared = (word_bits & self.word_bits).bit_count()
             if shared + _SAME_FAMILY + _ACCEPTED <= bar:
                 continue
@@ -62,8 +54,7 @@ class Memory:
 
     def __init__(self, log: Log, file: Path | None, lag: int) -> None:
         self._log, self._file, self._lag = log, file and MemoryFile(file), lag
-        self._past: set[Experience] = set()
-        self._entries: list[_Entry] = []
+        self._past: dict[Experience, int] = {}
         self._bits: dict[str, int] = {}
         self._weights = UNTRAINED
         self._under_way: deque[Turn] = deque()
@@ -81,8 +72,7 @@ class Memory:
                 await oldest.ended.wait()
                 self._learn(oldest.left)
             subject = Subject.of(task)
-            bits = self._as_bits(subject)
-            turn = Turn(subject, bits, self._entries, len(self._entries), self._weights)
+            turn = Turn(subject, self._as_bits(subject), self._past.copy(), self._weights)
             self._under_way.append(turn)
         try:
             yield turn
@@ -96,8 +86,7 @@ class Memory:
     def _learn(self, experience: Experience | None) -> None:
         """A resumed run meets its experience twice, in its folder and in the user's file."""
         if experience and experience not in self._past:
-            self._past.add(experience)
-            self._entries.append(_Entry(experience, self._as_bits(experience.problem)))
+            self._past[experience] = self._as_bits(experience.problem)
             self._weights = trained(self._weights, experience.examples)
 
     def _as_bits(self, subject: Subject) -> int:
