@@ -97,5 +97,4 @@ def test_the_memory_of_grade_does_not_grow_with_the_ids(little_memory, tmp_path)
             tracemalloc.stop()
 
     peak(30)  # for the imports
-    # Free lists account for some 150 kB. A mere set of the ids would take twice this.
-    assert peak(6000) - peak(300) < 350_000
+    assert peak(3000) - peak(300) < 100_000
