@@ -15,3 +15,15 @@ def wilson_interval(share: float, count: int) -> tuple[float, float]:
     centre = (share + pull / 2) / (1 + pull)
     margin = Z * sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
     return max(0.0, centre - margin), min(1.0, centre + margin)
+
+
+def with_error(value: float, stderr: float, count: int, form: str = ".1%") -> str:
+    """Write a mean over `count` problems with its standard error, as in "75.0% ± 9.0%".
+
+    An error of zero would claim certainty, so a score such as 24 in 24 gets its Wilson interval
+    instead. `form` is the format of each number.
+    """
+    if f"{stderr:{form}}" != f"{0:{form}}":
+        return f"{value:{form}} ± {stderr:{form}}"
+    low, high = wilson_interval(value, count)
+    return f"{value:{form}} (95% interval {low:{form}} to {high:{form}})"
