@@ -1,9 +1,11 @@
-"""The 95% interval of an accuracy, for reports and plots alike."""
+"""The 95% interval of an accuracy, for the terminal, reports and plots alike."""
 
+from collections.abc import Mapping
 from math import sqrt
-from statistics import NormalDist
+from typing import Any
 
-Z = NormalDist().inv_cdf(0.975)
+Z = 1.959963984540054
+"""The normal distribution's 97.5th percentile. Importing `statistics` would slow every command."""
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:
@@ -27,3 +29,17 @@ def with_error(value: float, stderr: float, count: int, form: str = ".1%") -> st
         return f"{value:{form}} ± {stderr:{form}}"
     low, high = wilson_interval(value, count)
     return f"{value:{form}} (95% interval {low:{form}} to {high:{form}})"
+
+
+def accuracy_text(summary: Mapping[str, Any]) -> str:
+    """A summary's accuracy with its error, or "-" if nothing was scored."""
+    if summary["accuracy"] is None:
+        return "-"
+    return with_error(summary["accuracy"], summary["stderr"], summary["problems"])
+
+
+def score_text(summary: Mapping[str, Any]) -> str:
+    """A summary's score with its error, or "-" if nothing was scored."""
+    if summary["score"] is None:
+        return "-"
+    return with_error(summary["score"], summary["score_stderr"], summary["problems"], ".3f")

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from text2opt.cli import asking, options
+from text2opt.intervals import accuracy_text
 
 
 @click.command()
@@ -29,13 +30,14 @@ def ablate(output: Path, **keywords: Any) -> None:
 
 
 def _show(rows: list[dict[str, Any]]) -> None:
-    line = "{:28}  {:>14}  {:>5}  {:>10}  {:>5}  {:>5}  {:>16}"
+    width = max(len("accuracy"), *(len(accuracy_text(row)) for row in rows))
+    line = f"{{:28}}  {{:>{width}}}" + "  {:>5}  {:>10}  {:>5}  {:>5}  {:>16}"
     print(line.format("variant", "accuracy", "wrong", "no optimum", "error", "calls", "tokens"))
     for row in rows:
-        scored, counted = row["accuracy"] is not None, row["tokens_mean"] is not None
+        counted = row["tokens_mean"] is not None
         cells = (
             row["variant"],
-            "{accuracy:.1%} ± {stderr:.1%}".format(**row) if scored else "-",
+            accuracy_text(row),
             *(row[kind] for kind in ("wrong", "no_optimum", "error")),
             f"{row['calls_mean']:.1f}",
             "{tokens_mean:,.0f} ± {tokens_stdev:,.0f}".format(**row) if counted else "-",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from text2opt.benchmarks.remarks import remark_lines
 from text2opt.errors import RESUME
+from text2opt.intervals import accuracy_text, score_text, with_error
 from text2opt.runs.folder import RESULTS
 from text2opt.runs.journal import read_journal
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _SHOWN_CAUSES, _LONGEST_CAUSE = 5, 500
-_SCORE_KEYS = ("accuracy", "stderr")
 
 
 def printable(text: str) -> str:
@@ -49,7 +49,7 @@ def progress(total: int, done: int, label: str = "Grading") -> Iterator[Callable
 def accuracy_line(summary: Mapping[str, Any], count: int, unit: str) -> str:
     """The accuracy and its standard error, on `count` of `unit`."""
     return (
-        f"accuracy {summary['accuracy']:.1%} ± {summary['stderr']:.1%} on "
+        f"accuracy {with_error(summary['accuracy'], summary['stderr'], count)} on "
         f"{count:,} {unit}{'s' * (count != 1)} (protocol: {summary['protocol']})"
     )
 
@@ -63,7 +63,7 @@ def finish(summary: Mapping[str, Any], output: Path, advice: str = RESUME) -> No
     else:
         print(accuracy_line(summary, summary["problems"], "problem"))
     if _has_own_score(summary):
-        print(f"score {summary['score']:.3f} ± {summary['score_stderr']:.3f}")
+        print(f"score {score_text(summary)}")
     if summary.get("dataset_problems"):
         print(f"Problems of the dataset that this covers: {_coverage(summary)}")
     for line in _details(summary, output):
@@ -78,19 +78,18 @@ def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path) -> Non
     """Print one table of the runs whose folders lie in `output`, given by the folders' names.
     Exit with status 1 if any is incomplete."""
     first = next(iter(summaries.values()))
-    table: list[Sequence[str]] = [("model", "accuracy", "stderr", "problems", "replies")]
+    table: list[Sequence[str]] = [("model", "accuracy", "problems", "replies")]
     table += [
         (
             printable(summary.get("model", name)),
-            *("-" if summary[key] is None else f"{summary[key]:.1%}" for key in _SCORE_KEYS),
+            accuracy_text(summary),
             _coverage(summary),
             f"{summary['responses']:,}",
         )
         for name, summary in summaries.items()
     ]
     if any(map(_has_own_score, summaries.values())):
-        cell = "{score:.3f} ± {score_stderr:.3f}".format_map
-        scores = ("-" if each["score"] is None else cell(each) for each in summaries.values())
+        scores = map(score_text, summaries.values())
         table = [(*row, score) for row, score in zip(table, ("score", *scores), strict=True)]
     _print_table(table)
     for name, summary in summaries.items():

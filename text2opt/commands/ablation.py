@@ -83,6 +83,7 @@ def _row(name: str, summary: Mapping[str, Any]) -> dict[str, Any]:
         "variant": name,
         "accuracy": summary["accuracy"],
         "stderr": summary["stderr"],
+        "problems": summary["problems"],
         **{kind: sum(verdicts.get(v, 0) for v in names) for kind, names in _FAILURES.items()},
         "ungraded": verdicts.get("ungraded", 0),
         "calls_mean": usage["calls"] / sum(verdicts.values()),

@@ -16,6 +16,7 @@ from text2opt.benchmarks.loading import IN_MEMORY, stream_rows
 from text2opt.errors import Text2OptError
 from text2opt.grading.scores import Scores
 from text2opt.grading.tallies import LEFT_OUT
+from text2opt.intervals import accuracy_text, score_text
 from text2opt.runs.folder import DATASET_COPY
 from text2opt.runs.results import Key
 
@@ -169,9 +170,9 @@ class Runs(dict[str, Run]):
 def _overview(name: str, run: Run) -> dict[str, str]:
     cells = {"run": name, **{key: run.get(key) for key in ("model", "strategy", "dataset")}}
     if run.accuracy is not None:
-        cells["accuracy"] = f"{run.accuracy:.1%} ± {run.stderr:.1%}"
+        cells["accuracy"] = accuracy_text(run)
     if run.score != run.accuracy:
-        cells["score"] = f"{run.score:.3f} ± {run['score_stderr']:.3f}"
+        cells["score"] = score_text(run)
     cells["marks"] = ", ".join(mark.label for mark in run.marks) or None
     cells |= {"problems": run["problems"], **run["verdicts"]}
     return {heading: str(cell) for heading, cell in cells.items() if cell is not None}

@@ -8,6 +8,7 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 
 from text2opt.files.atomic_write import replacing
+from text2opt.intervals import accuracy_text
 from text2opt.reports.formats import markdown_text
 from text2opt.reports.pages import percent
 
@@ -24,6 +25,7 @@ def write_card(output: Path, summary: Mapping[str, Any]) -> None:
         undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {"public": _public, "cell": markdown_text, "percent": percent}
+    environment.filters["accuracy"] = accuracy_text
     settings = {key: value for key, value in summary.items() if key not in _NOT_SETTINGS}
     settings |= {key: _public(summary[key]) for key in ("model", "dataset")}
     text = environment.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
