@@ -88,6 +88,9 @@ setup(
         "wrapt>=1.17",
     ],
     extras_require=EXTRAS,
-    entry_points={"console_scripts": ["text2opt = text2opt.cli.app:main"]},
+    entry_points={
+        "console_scripts": ["text2opt = text2opt.cli.app:main"],
+        "inspect_ai": ["text2opt = text2opt.integrations.inspect_tasks"],
+    },
     classifiers=["Operating System :: POSIX :: Linux", "Typing :: Typed"],
 )
