@@ -16,19 +16,30 @@ from tests.benchmarks.samples import MIPLIB_NL, OR_SPACE, bench_problem, jsonl, 
 from tests.programs import fenced, worth
 from text2opt.benchmarks import downloads
 from text2opt.benchmarks.loading import load_rows
-from text2opt.benchmarks.sources import SOURCES, GitHubFolder, GitHubTree
+from text2opt.benchmarks.sources import SOURCES, STANDARD, GitHubFolder, GitHubTree, with_edition
 from text2opt.commands.grade import grade_file
 from text2opt.errors import InputError, Text2OptError
 from text2opt.grading.settings import GradingSettings
 from text2opt.responses.reader import ResponseFile
 
-TABLE = jsonl({"en_question": "Q?", "en_answer": "4"})
+TABLE = jsonl({"en_question": "Q?", "en_answer": "4", "scenario_id": "retail_f1_base_v0"})
+CSV = "\ufeffproblem_class,question,answer\n['Diet'],Q?,[4.0]\n"
+KEYED = json.dumps({"0": {"index": 0, "question": "Q?", "answer": 4}})
+CONTRACT = {
+    "prob_1/description.txt": "Q?",
+    "prob_1/code_example.py": "def prob_1(chairs):\n    return 0",
+    "prob_1/sample.json": '[{"input": {"chairs": 2}, "output": [4]}]',
+}
 SCRIPT = '"""Pick x. Print it (x)."""\nmodel = None\n'
 FOLDERS = {
     "miplib-nl": MIPLIB_NL,
     "or-space": OR_SPACE | {"README.md": ""},
     "dcp-bench": {"pick/pick.cpmpy.py": SCRIPT},
     "nlp4lp-2024": {"0/description.txt": "Q?", "0/solution.json": '{"objective": 4}'},
+    "nlp4lp@llm4or": {"0/description.txt": "Q?", "0/solution.json": '{"objective": 4}'},
+    "nl4opt@llm4or": CONTRACT,
+    "complexor": CONTRACT,
+    "nextor": {"NExT_LP.json": KEYED, "NExT_NLP.json": KEYED, "OptiBench.json": KEYED},
     "text2opt-bench": {"Template/a/b/small/trans_001.json": json.dumps(bench_problem())},
 }
 HUB = "ZhiqiGao/Text2Opt-Bench"
@@ -101,11 +112,9 @@ def publish(server, tmp_path, monkeypatch):
             page = f"/{source.repo}/archive/{source.revision}.tar.gz"
             server.pages[page] = archive({"README.md": "", **files, **dict(extra)})
         else:
-            page, files = (
-                f"/{source.repo}/raw/{source.revision}/{source.path}",
-                {source.path: TABLE},
-            )
-            server.pages[page] = TABLE.encode()
+            page = f"/{source.repo}/raw/{source.revision}/{source.path}"
+            files = {source.path: CSV if source.path.endswith(".csv") else TABLE}
+            server.pages[page] = files[source.path].encode()
         if source.sha256:
             upstream = write(tmp_path / "upstream", files) / source.path
             pinned = downloads.content_hash(upstream, blob_ids=isinstance(source, GitHubTree))
@@ -143,18 +152,56 @@ def publish_on_hub(server, commit, files):
 @pytest.mark.parametrize("name", [name for name in SOURCES if name != "nlp4lp"])
 def test_each_name_downloads_once(server, publish, name):
     page = publish(name)
-    assert len(load_rows(name)) == (2 if name == "or-space" else 1)
+    assert len(load_rows(name)) == (2 if name in ("or-space", "nextor") else 1)
     assert load_rows(name.upper()) == load_rows(name)
     assert server.seen == [page]
 
 
-def test_the_summary_names_the_revision(publish, tmp_path):
-    publish("nl4opt")
+def test_a_bare_name_is_its_first_edition(server, publish):
+    page = publish("mamo-complex")
+    assert load_rows("mamo-complex@original") == load_rows("mamo-complex")
+    assert server.seen == [page]
+    # Stored runs and submissions have the bare names.
+    assert [with_edition(name).partition("@")[2] for name in STANDARD] == (
+        ["sirl", "original", "original", "sirl", "original", "original"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("nl4opt@optimind", "nl4opt has no edition 'optimind'; choose from sirl, llm4or"),
+        ("nl4opt@", "nl4opt has no edition ''"),
+        ("bwor@sirl", "bwor has no edition 'sirl'; leave it out"),
+    ],
+)
+def test_an_unknown_edition_is_refused(server, name, message):
+    with pytest.raises(InputError, match=message):
+        load_rows(name)
+    assert not server.seen
+
+
+def test_llm4ors_nl4opt_is_posed_without_the_inputs_that_give_its_answer_away(publish):
+    publish("nl4opt@llm4or")
+    (row,) = load_rows("nl4opt@llm4or")
+    assert (row["description"], row["data"], row["objective"]) == ("Q?", None, 4)
+
+
+def test_nextors_two_files_keep_their_ids_apart(publish):
+    publish("nextor")
+    assert [row["id"] for row in load_rows("nextor")] == ["linear-0", "nonlinear-0"]
+    assert [row["id"] for row in load_rows("nextor", "nonlinear")] == ["nonlinear-0"]
+
+
+@pytest.mark.parametrize(("name", "edition"), [("nl4opt", "sirl"), ("optmath@sirl", "sirl")])
+def test_the_summary_names_the_revision_and_the_edition(publish, tmp_path, name, edition):
+    publish(name)
     write(tmp_path, {"replies.jsonl": jsonl({"id": 0, "response": fenced(worth(4))})})
-    responses = ResponseFile(tmp_path / "replies.jsonl", "nl4opt")
+    responses = ResponseFile(tmp_path / "replies.jsonl", name)
     summary = grade_file(responses, tmp_path / "run", GradingSettings(workers=1))
     assert summary["accuracy"] == 1
-    assert summary["source"]["revision"] == SOURCES["nl4opt"]["test"].revision
+    assert summary["source"]["revision"] == SOURCES[name]["test"].revision
+    assert summary["source"]["edition"] == edition
 
 
 @pytest.mark.parametrize(

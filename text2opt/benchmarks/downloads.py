@@ -26,6 +26,7 @@ from text2opt.benchmarks.sources import (
     HubDataset,
     HubFolder,
     find_source,
+    with_edition,
 )
 from text2opt.errors import InputError, Text2OptError
 from text2opt.files.atomic_write import replacing
@@ -45,13 +46,15 @@ def download(name: str, split: str = "test") -> Path:
 
 
 def provenance(name: str, split: str) -> dict[str, Any]:
-    """Return the URL, path and revision that a benchmark's split comes from."""
+    """Return the URL, path, revision and edition, if any, that a benchmark's split comes from."""
     source = find_source(name, split)
     if isinstance(source, GitHubFile):
         url, revision = f"github.com/{source.repo}", source.revision
     else:
         url, revision = f"huggingface.co/datasets/{source.repo}", hub_revision(source.repo)
-    return {"url": f"https://{url}", "path": source.path, "revision": revision}
+    origin = {"url": f"https://{url}", "path": source.path, "revision": revision}
+    edition = with_edition(name).partition("@")[2]
+    return origin | {"edition": edition} if edition else origin
 
 
 def content_hash(path: Path, *, blob_ids: bool = False) -> str:

@@ -27,7 +27,8 @@ def load_benchmark(name_or_path: Source, split: str = "test", *, errata: bool = 
     """Load problems as a `datasets.Dataset`, with the columns of `load_dataset("text2opt")`.
 
     Args:
-        name_or_path: A config, a benchmark, a Hub id, a path, or a table in memory.
+        name_or_path: A config, a benchmark (`NAME` or `NAME@EDITION`), a Hub id, a path, or a
+            table in memory.
         split: The dataset's split.
         errata: Correct the labels that are proven wrong.
     """
@@ -92,11 +93,11 @@ def dataset_name(dataset: Source) -> str:
 
 def benchmark_name(name_or_path: Source) -> str | None:
     """Return the downloadable benchmark of this name, or None. To mean a path, start with ./"""
-    from text2opt.benchmarks.sources import SOURCES
+    from text2opt.benchmarks.sources import source_name
 
-    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in SOURCES:
+    if isinstance(name_or_path, str) and (name := source_name(name_or_path.lower())):
         # In another letter case it is more likely a folder, as with a clone of IndustryOR.
-        return name if name == name_or_path or not Path(name_or_path).exists() else None
+        return name if name_or_path.islower() or not Path(name_or_path).exists() else None
     return None
 
 
@@ -136,9 +137,10 @@ def _as_published(reference: dict[str, Any]) -> dict[str, Any]:
 def _published_rows(name_or_path: str | Path | MemoryTable, split: str) -> Iterable[Row]:
     from text2opt.benchmarks import formats
     from text2opt.benchmarks.bundled import CONFIGS
-    from text2opt.benchmarks.formats import questions
+    from text2opt.benchmarks.formats import named, questions
     from text2opt.benchmarks.sources import (
         BENCHMARKS,
+        EDITIONS,
         RULER_SPLIT,
         SOURCES,
         HubDataset,
@@ -158,7 +160,7 @@ def _published_rows(name_or_path: str | Path | MemoryTable, split: str) -> Itera
                 "The RULER samples are retrieval tasks, which no solver grades; "
                 f"read them with text2opt.load_benchmark({name!r}, {split!r})."
             )
-        return formats.read(download(name, split), split)
+        return named.READERS.get(name, formats.read)(download(name, split), split)
     may_be_a_name = isinstance(name_or_path, str) and not Path(name_or_path).exists()
     if may_be_a_name and (added := BENCHMARKS.admit(str(name_or_path))) in BENCHMARKS:
         return questions.to_rows(MemoryTable(BENCHMARKS[added](split), added, split), added)
@@ -167,9 +169,14 @@ def _published_rows(name_or_path: str | Path | MemoryTable, split: str) -> Itera
         return formats.read(path, split)
     if is_hub_id(name):
         return questions.to_rows(hub_table(name, split), name)
+    bare, _, edition = name.lower().partition("@")
+    if bare in SOURCES:
+        choices = f"choose from {', '.join(EDITIONS[bare])}" if bare in EDITIONS else "leave it out"
+        raise InputError(f"{bare} has no edition {edition!r}; {choices}.")
+    names = [*(each for each in SOURCES if "@" not in each), *BENCHMARKS]
     raise InputError(
         f"The dataset {name!r} is not a file, a folder, a Hub id, a config "
-        f"({', '.join(CONFIGS)}) or a benchmark ({', '.join([*SOURCES, *BENCHMARKS])})."
+        f"({', '.join(CONFIGS)}) or a benchmark ({', '.join(names)})."
     )
 
 

@@ -25,7 +25,14 @@ from text2opt.labels import Label, parse_label
 from text2opt.problem import QUESTION_COLUMNS, Message, Reference, Row
 
 _ID_COLUMNS = (*ID_COLUMNS, "index")
-_CATEGORY_COLUMNS = ("question_type", "type", "problem_class", "category", "difficulty")
+_CATEGORY_COLUMNS = (
+    "question_type",
+    "type",
+    "problem_class",
+    "category",
+    "difficulty",
+    "problem_type",
+)
 _OTHER_ANSWERS = ("results", "optimal_value", "objective_value", "optimum")
 _CONTENT_COLUMNS = ("reference", "data", *QUESTION_COLUMNS, *ANSWER_COLUMNS, *_OTHER_ANSWERS)
 COLUMNS = (*ID_COLUMNS, "prompt", *_CONTENT_COLUMNS)
