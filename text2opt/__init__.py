@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from text2opt.commands.grade import grade as grade
     from text2opt.commands.solving import Solution as Solution
     from text2opt.commands.solving import solve as solve
+    from text2opt.environment import Environment as Environment
     from text2opt.errors import InputError as InputError
     from text2opt.errors import Text2OptError as Text2OptError
     from text2opt.generation.composed.family import ComposedFamily as ComposedFamily
@@ -76,6 +77,7 @@ _EXPORTS = {
     "Verdict": "grading.results",
     "solver_reward": "grading.reward",
     "SolverReward": "grading.reward",
+    "Environment": "environment",
     "Text2OptError": "errors",
     "InputError": "errors",
     "Model": "models.base",

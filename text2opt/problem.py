@@ -89,11 +89,16 @@ class Task:
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         """Build the task from a dataset row."""
         reference = Reference.from_json(row["reference"])
+        texts = {name: row[name] for name in ("id", "description", "prompt")}
+        return replace(cls.from_reference(reference), **texts, category=row["category"] or "")
+
+    @classmethod
+    def from_reference(cls, reference: "Reference") -> Self:
+        """A task with no words, which has only what it takes to run a program."""
         return cls(
-            id=row["id"],
-            description=row["description"],
-            prompt=row["prompt"],
-            category=row["category"] or "",
+            id="",
+            description="",
+            prompt=[],
             data=reference.data,
             entry=reference.entry,
             answer_keys=reference.answer_keys,

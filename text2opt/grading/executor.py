@@ -150,6 +150,7 @@ class Executor:
         code: str,
         data: str | None,
         *,
+        details: bool = False,
         files: Files | None = None,
         plan: PlanContract | None = None,
     ) -> tuple[Execution, bool]:
@@ -157,7 +158,7 @@ class Executor:
 
         Also tells whether it ended cleanly, whatever its last solve came to.
         """
-        launch = self.prepare(code, data, files=files)
+        launch = self.prepare(code, data, details=details, files=files)
         launch.prints_answer = True
         launch.job["own_settings"] = plan is not None
         if plan and plan.cpu_seconds:

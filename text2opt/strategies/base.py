@@ -2,18 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from text2opt.errors import InputError
+from text2opt.grading.programs import Detail
 from text2opt.grading.results import Result
 from text2opt.problem import Row, Task
 from text2opt.strategies import STRATEGIES
 from text2opt.strategies.session import Answer, Session
 
 Solver = Callable[[Task, Session], Awaitable[Answer]]
-Detail = Literal["variables", "diagnosis"]
 
 TASK_PROMPT = "the task's prompt"
 """Stands for the template with which a problem is asked, which depends on the problem."""

@@ -1,15 +1,15 @@
 """Describes a program's run to the model that wrote it, without using the label."""
 
-import re
 from typing import TypeGuard
 
+from text2opt.environment.workspace import without_addresses
 from text2opt.grading.execution import Execution
+from text2opt.grading.programs import NO_OPTIMUM
 from text2opt.grading.results import Verdict
 from text2opt.models.base import Reply
 from text2opt.strategies.session import Session
 
 MAX_CHARACTERS = 2000
-_ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
 
 
 def is_solved(execution: Execution | None) -> TypeGuard[Execution]:
@@ -22,7 +22,7 @@ def has_no_optimum(execution: Execution | None) -> TypeGuard[Execution]:
     return (
         execution is not None
         and execution.failure == Verdict.NO_OPTIMUM
-        and execution.status in ("infeasible", "unbounded", "infeasible_or_unbounded")
+        and execution.status in NO_OPTIMUM
     )
 
 
@@ -48,5 +48,4 @@ def _render(
         no_optimum=has_no_optimum(execution),
         hint=hint,
     )
-    # The same failure must read the same each time, or a replay would not find its prompt.
-    return _ADDRESS.sub("0x...", text)
+    return without_addresses(text)

@@ -7,9 +7,9 @@ from typing import ClassVar
 from pydantic import PositiveInt
 
 from text2opt.grading.extraction import extract_program
+from text2opt.grading.programs import Detail
 from text2opt.models.base import Reply
 from text2opt.problem import Message, Task
-from text2opt.strategies.base import Detail
 from text2opt.strategies.direct import Direct, exchange
 from text2opt.strategies.feedback import feedback, has_no_optimum, is_solved
 from text2opt.strategies.session import Answer, Session

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
-from text2opt.files.problem_files import Files
 from text2opt.files.surrogates import encodable
 from text2opt.grading.execution import Execution
 from text2opt.grading.extraction import extract_program
+from text2opt.grading.programs import Program
 from text2opt.models.base import LimitError, Reply, Request, digest
 from text2opt.models.calls import RecordedModel
-from text2opt.problem import Entry, Message, PlanContract, Task
+from text2opt.problem import Message, Task
 from text2opt.prompts import Prompts
 
 Value = TypeVar("Value")
@@ -43,27 +43,10 @@ class Answer:
         return self.reply if isinstance(self.reply, str) else self.reply.text
 
 
-class Program(NamedTuple):
-    """A program to run in the sandbox, with its inputs."""
-
-    code: str
-    data: str | None
-    entry: Entry | None = None
-    prints: tuple[str, ...] | None = None
-    """If given, it succeeds by ending cleanly and printing an object with these keys, if any."""
-    files: Files | None = None
-    plan: PlanContract | None = None
-
-    @classmethod
-    def for_task(cls, code: str, task: Task) -> "Program":
-        """Give `code` the task's data and files, as the grader would."""
-        return cls(code, task.data, task.entry, task.answer_keys, task.files, task.plan)
-
-    @property
-    def key(self) -> str:
-        """The hash under which this program's run is cached and recorded."""
-        extras = [part for part in (self.files, self.plan and self.plan.family) if part]
-        return digest(self.code, self.data, self.entry, self.prints, *extras)
+def program_key(program: Program) -> str:
+    """The hash under which the run of `program` is cached and recorded."""
+    code, data, entry, prints, files, plan = program
+    return digest(code, data, entry, prints, *filter(None, (files, plan and plan.family)))
 
 
 class Pin(Protocol):
@@ -166,7 +149,7 @@ class Session:
         return await self._run(Program(code, data, prints=(), files=self.task.files), script=step)
 
     async def _run(self, program: Program, **labels: str) -> Execution:
-        self.trace.append({"execution": program.key, **labels})
+        self.trace.append({"execution": program_key(program), **labels})
         return await self.execute(program)
 
     def reseed(self, seed: int) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from text2opt.grading.execution import Execution
+from text2opt.grading.programs import Detail
 from text2opt.models.base import LimitError, Reply
 from text2opt.problem import Task
-from text2opt.strategies.base import Detail
 from text2opt.strategies.direct import Direct
 from text2opt.strategies.feedback import has_no_optimum, is_solved
 from text2opt.strategies.session import Answer, Session

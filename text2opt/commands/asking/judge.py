@@ -4,11 +4,12 @@ from text2opt.commands.asking.asker import Attempt
 from text2opt.commands.asking.programs import AsyncGrader, Programs
 from text2opt.grading.execution import Execution
 from text2opt.grading.extraction import MAX_REPLY_CHARACTERS, extract_program
+from text2opt.grading.programs import Program
 from text2opt.grading.results import Result, Verdict
 from text2opt.models.base import OutageError
 from text2opt.problem import Reference, Row, Task
 from text2opt.prompts import Prompts
-from text2opt.strategies.session import Hint, Program
+from text2opt.strategies.session import Hint
 
 
 class Judge:

@@ -10,54 +10,20 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import Any, Self, TypeVar
 
 from text2opt.grading.execution import Execution
-from text2opt.grading.executor import Executor
 from text2opt.grading.graders import open_grader
+from text2opt.grading.programs import Detail, Program, run_as_graded, run_program
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
-from text2opt.grading.solutions.answers import answer_in
 from text2opt.models.base import OutageError
 from text2opt.problem import Reference
-from text2opt.strategies.base import Detail
-from text2opt.strategies.feedback import has_no_optimum, is_solved
-from text2opt.strategies.session import Program
+from text2opt.strategies.session import program_key
 
 Execute = Callable[[Program], Awaitable[Execution]]
 Outcome = TypeVar("Outcome")
-
-
-def _run(executor: Executor, program: Program, *, details: bool) -> Execution:
-    """Run a program as the grader would. `failure` is None if it gave an answer to check."""
-    code, data, entry, keys, files, plan = program
-    if keys is None:
-        return executor.run(code, data, details=details, entry=entry, files=files)
-    execution, ended = executor.run_to_end(code, data, files=files, plan=plan)
-    if not ended:
-        return execution
-    fault = keys and answer_in(execution.output, keys, may_be_infeasible=plan is not None)[1]
-    if not fault:
-        return replace(execution, failure=None, reason="")
-    if execution.failure in (None, Verdict.NO_SOLVE):
-        return replace(execution, failure=Verdict.NO_SOLVE, reason=fault)
-    return execution
-
-
-def _run_as_graded(executor: Executor, program: Program, wanted: Collection[Detail]) -> Execution:
-    """Details take the program's time and memory, so a second run fetches them."""
-    execution = _run(executor, program, details=False)
-    available = {
-        "variables": is_solved(execution),
-        "diagnosis": has_no_optimum(execution) and execution.solver == "gurobi",
-    }
-    if program.prints is not None or not any(available[detail] for detail in wanted):
-        return execution
-    detailed = _run(executor, program, details=True)
-    if _is_outage(detailed):
-        return detailed
-    return replace(execution, variables=detailed.variables, diagnosis=detailed.diagnosis)
 
 
 def _is_outage(execution: Execution) -> bool:
@@ -94,11 +60,11 @@ class AsyncGrader:
 
     async def run_as_graded(self, program: Program, wanted: Collection[Detail]) -> Execution:
         """Run a program as the grader would, and again if that is needed for `wanted`."""
-        return await self._on_thread(_run_as_graded, self._grader.executor, program, wanted)
+        return await self._on_thread(run_as_graded, self._grader.executor, program, wanted)
 
     async def run_in_detail(self, program: Program) -> Execution:
         """Run a program once, and collect its variables and its diagnosis."""
-        return await self._on_thread(_run, self._grader.executor, program, details=True)
+        return await self._on_thread(run_program, self._grader.executor, program, details=True)
 
     async def _on_thread(self, work: Callable[..., Outcome], *args: Any, **kwargs: Any) -> Outcome:
         return await asyncio.wrap_future(self._threads.submit(work, *args, **kwargs))
@@ -132,12 +98,12 @@ class Programs:
 
     def fresh(self, program: Program) -> Execution | None:
         """Its outcome, unless that is from the record, which another protocol may have made."""
-        key = program.key
+        key = program_key(program)
         return None if key in self._recorded else self._known.get(key)
 
     async def run(self, program: Program) -> Execution:
         """The program's outcome, from the record if it has run before."""
-        key, code = program.key, program.code
+        key, code = program_key(program), program.code
         async with self._running[key]:
             if key not in self._known:
                 execution = await self._execute(program)

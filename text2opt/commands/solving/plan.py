@@ -11,9 +11,9 @@ from text2opt.commands.asking.programs import AsyncGrader
 from text2opt.files.surrogates import encodable
 from text2opt.grading.execution import Execution
 from text2opt.grading.executor import Executor
+from text2opt.grading.programs import Program
 from text2opt.grading.solutions.answers import find_answer
 from text2opt.plans.shapes import LARGEST, NOISE, MalformedPlanError, Number, Repeated
-from text2opt.strategies.session import Program
 
 MAX_TABLES, MAX_COLUMNS, MAX_CELLS, MAX_NOTES = 100, 1000, 5_000_000, 20
 NOT_FIRST_SOLVE = "the plan's objective is not the optimum of the first solve"

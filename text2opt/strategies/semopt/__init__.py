@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from text2opt.errors import import_extra
 from text2opt.grading.execution import Execution
+from text2opt.grading.programs import Detail
 from text2opt.problem import Task
-from text2opt.strategies.base import TASK_PROMPT, Detail, Log, Solver
+from text2opt.strategies.base import TASK_PROMPT, Log, Solver
 from text2opt.strategies.briefing import Briefing
 from text2opt.strategies.semopt.audits import Score, audit
 from text2opt.strategies.semopt.judging import JUDGE
