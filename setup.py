@@ -57,6 +57,7 @@ setup(
     python_requires=">=3.11",
     # The metric ships inside the package, so that its bare name resolves outside a checkout.
     packages=[*find_packages(include=["text2opt", "text2opt.*"]), "text2opt.opt_exec_match"],
+    py_modules=["text2opt_verifiers"],
     package_dir={"text2opt.opt_exec_match": "metrics/opt_exec_match"},
     package_data={
         "": ["py.typed", "*.md", "**/*.parquet", "**/*.jinja", "**/*.json"],
