@@ -7,6 +7,7 @@ import os
 import platform
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
@@ -146,6 +147,7 @@ def read_document(path: Path) -> dict[str, Any]:
     return content
 
 
+@cache
 def _package_versions() -> dict[str, str]:
     found = {
         name: next(iter(metadata.distributions(name=name)), None) for name in _RECORDED_PACKAGES
