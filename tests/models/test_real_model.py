@@ -1,22 +1,17 @@
 """A real small model, in this process and behind a real server."""
 
 import asyncio
-import os
-import signal
-import socket
-import subprocess
-import sys
-import time
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 
+from tests.models.real_server import SMALL, served_url
 from text2opt.errors import InputError
 from text2opt.models.base import ContextError, ModelSettings, Request
 from text2opt.models.providers import load_model
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+__all__ = ["served_url"]
+
 CAPITAL = "What is the capital of France? Answer in one short sentence."
 
 
@@ -141,30 +136,6 @@ def test_a_prompt_beyond_the_context_is_refused_and_not_cut(local):
 def test_a_folder_without_a_model_is_bad_input(tmp_path):
     with pytest.raises(InputError, match="cannot be loaded"):
         load_model(f"hf/{tmp_path}")
-
-
-@pytest.fixture(scope="module")
-def served_url():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", SMALL, "--dtype=float32"]
-    command += ["--host=127.0.0.1", f"--port={port}", "--log-level=error"]
-    quiet = {"OMP_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"}
-    with subprocess.Popen(command, env=os.environ | quiet) as process:
-        try:
-            deadline = time.monotonic() + 300
-            while not _is_listening(port):
-                assert process.poll() is None
-                assert time.monotonic() < deadline
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.send_signal(signal.SIGINT)
-
-
-def _is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.mark.usefixtures("no_keys")
