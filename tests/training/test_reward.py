@@ -44,7 +44,7 @@ def test_chat_and_plain_completions_with_all_of_the_trainers_keywords(row):
     for completions in (texts, chats):
         got = solver_reward(completions=completions, reference=[row["reference"]] * 4, **others)
         assert got == [1, 0, 0, 0]
-    assert logged == {"verdict": ["correct", "no_code", "no_optimum", "no_code"]}
+    assert logged["verdict"] == ["correct", "no_code", "no_optimum", "no_code"]
 
 
 def test_shortcuts_earn_nothing(row, tmp_path):

@@ -1,5 +1,6 @@
 """Gives the grader that a caller's settings ask for: on this machine, or on a Ray cluster."""
 
+import threading
 from functools import lru_cache
 
 from text2opt.grading.grader import Grader
@@ -15,7 +16,11 @@ def open_grader(settings: GradingSettings) -> Grader:
     return RemoteGrader(settings)
 
 
-@lru_cache(maxsize=2)
+_cached_grader = lru_cache(maxsize=2)(open_grader)
+_opening = threading.Lock()
+
+
 def warm_grader(settings: GradingSettings) -> Grader:
     """Return a cached grader for `settings`, so that a metric or a reward reuses its servers."""
-    return open_grader(settings)
+    with _opening:  # or threads that make their first call together would each open one
+        return _cached_grader(settings)

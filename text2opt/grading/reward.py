@@ -1,24 +1,36 @@
-"""The grader as a reward function for TRL's GRPOTrainer."""
+"""The grader as a reward function. TRL calls it, and the other trainers' adapters build on it."""
 
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
 from text2opt.errors import InputError
 from text2opt.files.problem_files import NotCachedError, paths_and_texts
+from text2opt.grading.cores import free_core
 from text2opt.grading.grader import Grader
 from text2opt.grading.graders import warm_grader
 from text2opt.grading.references import as_reference
 from text2opt.grading.replies import completion_text
 from text2opt.grading.results import Result, Verdict
+from text2opt.grading.reward_values import (
+    ANSWERED,
+    Score,
+    instances_of,
+    is_near_miss,
+    score_of,
+    shaped_value,
+)
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.tallies import LEFT_OUT
+from text2opt.parallel import for_each
 from text2opt.problem import Reference
 
-_NEAR_MISSES = (Verdict.WRONG_OBJECTIVE, Verdict.WRONG_SOLUTION)
-_SMALLEST_MODEL = 4  # variables and constraints together
+_Pair = tuple[str, Reference]
+_LOGGED_COLUMNS = ("rules_kept", "gap", "variables", "constraints")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +43,8 @@ class SolverReward:
 
     __name__ = "solver_reward"
 
+    shaped: bool = False
+    """Give a wrong program up to 0.8, by how near its plans come on the hidden instances."""
     partial_credit: float = 0.0
     """For a program that solves a model which is more than a stub, but gets a wrong answer."""
     framework: str = "gurobipy"
@@ -43,75 +57,147 @@ class SolverReward:
     """The same as `confined=False`, spelt as in a recipe."""
     ray: str | None = None
     """A Ray cluster to grade on. `workers` then counts for each node, and defaults to its CPUs."""
+    url: str | None = field(default=None, repr=False)  # it may hold a token
+    """A `text2opt serve` to grade on. Its own `framework`, `timeout` and `workers` then apply."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.shaped, bool):
+            raise InputError(f"shaped must be True or False, not {self.shaped!r:.60}.")
         if not 0 <= self.partial_credit < 1:
             raise InputError(
                 f"partial_credit must be from 0 to below 1, not {self.partial_credit}."
             )
+        if self.shaped and self.partial_credit:
+            raise InputError("Give either `shaped=True` or `partial_credit=`, not both.")
         if not self.framework.isidentifier():
             raise InputError(f"framework must be the name of a module, not {self.framework!r}.")
-        self._settings()
+        settings = self._settings()
+        if self.url is not None:
+            from text2opt.grading.reward_client import server_of
+
+            server_of(self.url)
+            if settings.ray or not settings.confined:
+                raise InputError("With `url=`, the server decides where and how programs run.")
 
     def __call__(
         self,
         completions: Sequence[Any],
         reference: Sequence[Any] | None = None,
-        log_extra: Callable[[str, list[str]], None] | None = None,
+        log_extra: Callable[[str, list[Any]], None] | None = None,
+        log_metric: Callable[[str, float], None] | None = None,
         **others: Any,
     ) -> list[float | None]:
         """Return a reward for each of `completions`, given the dataset's `reference` column.
 
-        A completion is text or a list of messages, with or without tool calls. `log_extra` gets the
-        verdicts, and the trainer's other keywords are ignored.
+        A completion is text or a list of messages, with or without tool calls. `log_extra` gets
+        each one's verdict and figures, and `log_metric` their means. Other keywords are ignored.
         """
         if reference is None:
             raise InputError(
                 "solver_reward needs a `reference` column; text2opt.load_benchmark makes one."
             )
-        if isinstance(reference, str) or len(reference) != len(completions):
+        scores = self.score_all(completions, reference)
+        if log_extra:
+            log_extra("verdict", [score.verdict.value for score in scores])
+            for name in _LOGGED_COLUMNS:
+                log_extra(name, [getattr(score, name) for score in scores])
+        if log_metric and (metrics := [score.metrics() for score in scores]):
+            for name in metrics[0]:
+                log_metric(f"solver_reward/{name}", fmean(each[name] for each in metrics))
+        return [score.reward for score in scores]
+
+    def score(self, completion: Any, reference: Any) -> Score:
+        """Return the reward and the figures for one completion, given its `reference` cell.
+
+        It is thread-safe. Unless `workers` is set, the calls of all of this user's processes
+        together run one program for each core.
+        """
+        is_shared = self.workers is None and self.ray is None and self.url is None
+        with free_core() if is_shared else nullcontext():
+            return self.score_all([completion], [reference])[0]
+
+    def score_all(self, completions: Sequence[Any], references: Sequence[Any]) -> list[Score]:
+        """Score a batch in parallel. If a problem cannot be judged, all its rewards are None."""
+        if isinstance(references, str) or len(references) != len(completions):
             raise InputError("solver_reward needs a list with one reference for each completion.")
         # A group of completions shares one cell, which is read once.
-        keys = [cell if isinstance(cell, str) else n for n, cell in enumerate(reference)]
-        problems = {k: as_reference(c) for k, c in dict(zip(keys, reference, strict=True)).items()}
-        # Settled before any program runs, so nothing that a reply does or reports can earn None.
-        faults = dict(zip(problems, self.faults(list(problems.values())), strict=True))
-        for fault in filter(None, set(faults.values())):
+        keys = [cell if isinstance(cell, str) else n for n, cell in enumerate(references)]
+        read = as_reference if self.url is None else _as_cell
+        problems = {
+            key: read(cell) for key, cell in dict(zip(keys, references, strict=True)).items()
+        }
+        pairs: list[Any] = [
+            (completion_text(one), problems[key])
+            for one, key in zip(completions, keys, strict=True)
+        ]
+        scores = self._score_here(pairs) if self.url is None else self._score_at(self.url, pairs)
+        unjudged = {key: one for key, one in zip(keys, scores, strict=True) if one.reward is None}
+        for fault in {score.reason for score in unjudged.values()}:
             warnings.warn(f"solver_reward gives None: {fault}", stacklevel=2)
-        judged = [n for n, key in enumerate(keys) if not faults[key]]
-        pairs = [(completion_text(completions[n]), problems[keys[n]]) for n in judged]
-        verdicts = [Verdict.UNGRADED.value] * len(keys)
-        rewards: list[float | None] = [None] * len(keys)
-        for n, result in zip(judged, self._results(pairs), strict=True):
-            verdicts[n], rewards[n] = result.verdict.value, self._value(result, problems[keys[n]])
-        if log_extra:
-            log_extra("verdict", verdicts)
-        return rewards
+        return [unjudged.get(key, score) for key, score in zip(keys, scores, strict=True)]
 
     def faults(self, references: Sequence[Reference]) -> list[str]:
         """Return for each reference why no reply to it can be graded, or "" if replies can be."""
-        grader, outage = self._grader(), ""
-        if any(reference.model is None for reference in references):
+        # This program is `ungraded` just where the framework does not start.
+        probes = [f"```python\nimport {self.framework}\n```"] * len(references)
+        with warnings.catch_warnings(action="ignore"):
+            scores = self.score_all(probes, references)
+        return [score.reason if score.reward is None else "" for score in scores]
+
+    def _score_at(self, url: str, pairs: list[tuple[str, str]]) -> list[Score]:
+        from text2opt.grading.reward_client import CONNECTIONS, remote_score
+
+        scores: dict[int, Score] = {}
+        options = {"shaped": self.shaped, "partial_credit": self.partial_credit}
+
+        def ask(number: int) -> None:
+            reply, reference = pairs[number]
+            scores[number] = remote_score(url, {"reply": reply, "reference": reference, **options})
+
+        if len(pairs) == 1:
+            ask(0)
+        else:
+            for_each(ask, range(len(pairs)), min(CONNECTIONS, len(pairs)))
+        return [scores[number] for number in range(len(pairs))]
+
+    def _score_here(self, pairs: list[_Pair]) -> list[Score]:
+        grader = self.grader()
+        # Neither this nor the control below sees a reply, so no program can earn None for itself.
+        problems = {id(reference): reference for _, reference in pairs}
+        faults = {key: _fault_in(grader, reference) for key, reference in problems.items()}
+        judged = {n: pair for n, pair in enumerate(pairs) if not faults[id(pair[1])]}
+        results = self._results(grader, judged)
+        if any(each[-1].verdict is Verdict.UNGRADED for each in results.values()):
             # A framework's server solves a small model as it starts, which proves its licence.
             control = grader.executor.run(f"import {self.framework}")
-            outage = "" if control.failure is Verdict.NO_SOLVE else control.reason
-        return [_fault_in(grader, one) or ("" if one.model else outage) for one in references]
-
-    def _results(self, pairs: list[tuple[str, Reference]]) -> list[Result]:
-        """Grade the pairs, and retry once where the fault was the grader's own."""
-        grader = self._grader()
+            if control.failure is not Verdict.NO_SOLVE:
+                faults |= {key: control.reason for key, one in problems.items() if not one.model}
         return [
-            grader.grade(*pair) if result.verdict is Verdict.UNGRADED else result
-            for pair, result in zip(pairs, grader.grade_all(pairs), strict=True)
+            Score(None, Verdict.UNGRADED, faults[id(reference)])
+            if faults[id(reference)]
+            else score_of(results[n], self._value_if_wrong(results[n], reference))
+            for n, (_, reference) in enumerate(pairs)
         ]
 
-    def _value(self, result: Result, reference: Reference) -> float:
-        if result.verdict is Verdict.CORRECT:
-            return 1.0
-        is_near_miss = result.verdict in _NEAR_MISSES and not _is_stub(result, reference)
-        return float(self.partial_credit) if is_near_miss else 0.0
+    def _results(self, grader: Grader, pairs: dict[int, _Pair]) -> dict[int, list[Result]]:
+        """Grade each pair once, or for the shaped reward, once for each instance."""
+        cases = {n: instances_of(one) if self.shaped else [one] for n, (_, one) in pairs.items()}
+        results: dict[int, list[Result]] = {n: [] for n in pairs}
+        pending = list(pairs)
+        while pending:
+            graded = _graded(grader, [(pairs[n][0], cases[n].pop(0)) for n in pending])
+            for n, result in zip(pending, graded, strict=True):
+                results[n].append(result)
+            pending = [n for n in pending if cases[n] and results[n][-1].verdict in ANSWERED]
+        return results
 
-    def _grader(self) -> Grader:
+    def _value_if_wrong(self, results: list[Result], reference: Reference) -> float:
+        if self.shaped:
+            return shaped_value(results, reference)
+        return float(self.partial_credit) if is_near_miss(results[0], reference) else 0.0
+
+    def grader(self) -> Grader:
+        """Return the warm grader that runs this reward's programs, if it has no `url`."""
         return warm_grader(self._settings())
 
     def _settings(self) -> GradingSettings:
@@ -123,6 +209,19 @@ class SolverReward:
             confined=self.confined and not self.unconfined,
             ray=self.ray,
         )
+
+
+def _as_cell(reference: Any) -> str:
+    return reference if isinstance(reference, str) else as_reference(reference).to_json()
+
+
+def _graded(grader: Grader, pairs: list[_Pair]) -> list[Result]:
+    """Grade the pairs, and retry once where the fault was the grader's own."""
+    results = grader.grade_all(pairs) if len(pairs) > 1 else [grader.grade(*pairs[0])]
+    return [
+        grader.grade(*pair) if result.verdict is Verdict.UNGRADED else result
+        for pair, result in zip(pairs, results, strict=True)
+    ]
 
 
 def _fault_in(grader: Grader, reference: Reference) -> str:
@@ -137,14 +236,6 @@ def _fault_in(grader: Grader, reference: Reference) -> str:
             unlabelled = result.verdict is Verdict.UNLABELLED
             return "the problem has no usable label" if unlabelled else result.reason
     return ""
-
-
-def _is_stub(result: Result, reference: Reference) -> bool:
-    """Tell whether the solved model is too small to be an attempt. An unknown size counts as 0."""
-    variables, constraints = result.variable_count or 0, result.constraint_count or 0
-    is_small = variables < 2 or constraints < 1 or variables + constraints < _SMALLEST_MODEL
-    # A problem that is judged by its solution may ask for any solution, with no objective.
-    return is_small or not (result.has_objective or reference.model)
 
 
 solver_reward = SolverReward()
