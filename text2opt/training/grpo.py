@@ -28,6 +28,7 @@ def train_grpo(recipe: GrpoRecipe, output: Path) -> dict[str, Any] | None:
     The main process returns the job's summary, and the others return None.
     """
     reward = SolverReward(
+        shaped=recipe.shaped,
         partial_credit=recipe.partial_credit,
         timeout=recipe.timeout,
         workers=recipe.workers,

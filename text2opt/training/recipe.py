@@ -91,6 +91,7 @@ class GrpoRecipe(Recipe):
     dataset: str = "bind"
     bind: bool = True
     """Put generated problems in their `bind` form, in which a twin catches a guessed optimum."""
+    shaped: bool = False
     partial_credit: float = 0.0
     timeout: PositiveFloat = 60.0
     workers: PositiveInt | None = None
