@@ -23,37 +23,32 @@ from text2opt.grading.grader import Grader
 from text2opt.plans.audit import audit_plan
 from text2opt.problem import Reference
 
-SHOWS_AS = [
-    ("disaster_response", "cargo_volume", "vehicle_capacity"),
-    ("disaster_response", "stock", "stock_lapses"),
+ENCODES = [
     ("facility_location", "all_or_none", "single_sourcing"),
     ("jssp", "either_order", "no_overlap"),
-    ("modified_facility_location", "share_of_total_demand", "demand_cap"),
-    (
-        "multiobjective_transportation",
-        "lane_open used_or_not",
-        "min_order supplier_limit dual_sourced max_lanes_per_source",
-    ),
-    ("multiobjective_transportation", "min_order", "dual_sourced"),  # by a lane with no load
-    ("power_transmission", "built_or_not", "needs_line"),
-    ("queuing_staffing", "roster_size", "shrinkage_percent"),
-    ("queuing_staffing", "erlang_c acceptable_wait", "service_level max_mean_wait_seconds"),
-    ("rcpsp", "either_order resources_beyond_pairs", "resources"),
-    ("rcpsp", "one_mode whole_modes", "budget precedence resources deadlines min_lags max_lags"),
+    ("multiobjective_transportation", "lane_open used_or_not", "supplier_limit"),
+    ("rcpsp", "either_order", "resources"),
     (
         "stochastic_transportation",
         "demand short_if_waived waived_or_not waiver_count",
-        "service_level max_short_destinations",
+        "service_level",
     ),
-    ("vrptw", "leave whole_legs", "arrive"),
-    (
-        "vrptw",
-        "timing window_opens service_time unrounded_distance",
-        "window_closes back_by_closing",
-    ),
+    ("vrptw", "leave", "arrive"),
+    ("vrptw", "timing", "window_closes back_by_closing"),
 ]
-"""Mutants that break a helper row or a formula of the reference, which no plan shows. Each has the
-rules of the problem that depend on it, and the checker must name one of those instead."""
+"""Mutants that are named after a helper row or variable of the reference, which the problem does
+not state. Each has the stated rule that it encodes, and the checker must name that."""
+
+LOST_IN_PRINTING = [
+    ("multiobjective_transportation", "min_order", "dual_sourced"),  # by a lane with no load
+    ("power_transmission", "built_or_not", "needs_line"),
+    ("rcpsp", "one_mode whole_modes", "budget precedence resources deadlines min_lags max_lags"),
+    ("vrptw", "whole_legs", "arrive"),
+]
+"""Mutants whose mistake the plan's form cannot hold, such as half a mode. The printed plan obeys
+the mutant's rule, and the checker must name one of these, which it does break."""
+
+OUTCOMES = ("named", "encoded", "lost in printing", "feasible", "no plan")
 
 _VARIABLES = {"recourse": "rush"}
 
@@ -155,11 +150,11 @@ class Trial(NamedTuple):
 
     rule: str
     outcome: str
-    """`feasible`, `named`, `shown` (see `SHOWS_AS`) or `no plan`. Anything else is a fault."""
+    """One of `OUTCOMES`. Anything else is a fault."""
 
 
-def _shows_as(name, rule):
-    listed = (shown for of, rules, shown in SHOWS_AS if of == name and rule in rules.split())
+def _listed(table, name, rule):
+    listed = (shown for of, rules, shown in table if of == name and rule in rules.split())
     return set(next(listed, "").split())
 
 
@@ -178,8 +173,10 @@ def trials(name, data):
             outcome = "feasible" if agrees else f"{named}, {audit.objective} against {value}"
         elif rule in named:
             outcome = "named"
-        elif named & _shows_as(name, rule):
-            outcome = "shown"
+        elif named & _listed(ENCODES, name, rule):
+            outcome = "encoded"
+        elif named & _listed(LOST_IN_PRINTING, name, rule):
+            outcome = "lost in printing"
         else:
             outcome = f"infeasible, but the checker names {named or 'nothing'}"
         yield Trial(rule, outcome)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.plans.mutants import cases, disagreement, plan_of, rows, trials
+from tests.plans.mutants import OUTCOMES, cases, disagreement, plan_of, rows, trials
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.benchmarks.plan import plan_row
 from text2opt.errors import InputError
@@ -25,7 +25,7 @@ def test_the_checker_agrees_with_the_reference(name):
 def test_the_checker_names_what_a_mutant_breaks(name):
     data, _ = next(cases(name))
     found = list(trials(name, data))
-    assert [t for t in found if t.outcome not in ("named", "shown", "feasible", "no plan")] == []
+    assert [t for t in found if t.outcome not in OUTCOMES] == []
     assert "named" in {trial.outcome for trial in found}
 
 
@@ -77,6 +77,29 @@ def test_an_existing_line_is_free_whether_listed_or_not():
     for lines in (new, [*new, data["existing_line"][::-1]]):
         audit = audit_plan(get_family(name), data, plan | {"lines": lines})
         assert (audit.broken, audit.objective) == ([], pytest.approx(label))
+
+
+@pytest.mark.parametrize(
+    ("closes", "broken"),
+    [
+        (25, []),
+        (24, ["window_closes", "service_time"]),
+        (19, ["window_closes"]),
+    ],
+)
+def test_a_premise_is_named_only_if_the_plan_would_pass_without_it(closes, broken):
+    data = {
+        "n_customers": 2,
+        "depot_coordinates": [0, 0],
+        "customer_coordinates": [[10, 0], [20, 0]],
+        "customer_demands": [1, 1],
+        "service_times": [5, 5],
+        "time_windows": [[0, 99], [0, 99], [0, closes]],
+        "vehicle_capacity": 2,
+        "vehicle_fixed_cost": 1,
+    }
+    audit = audit_plan(get_family("vrptw"), data, {"routes": [[0, 1]]})
+    assert [rule.name for rule in audit.broken] == broken
 
 
 def test_an_empty_route_is_no_vehicle():

@@ -59,11 +59,23 @@ class Audit:
     broken: list[BrokenRule] = field(default_factory=list)
     rules: dict[str, int] = field(default_factory=dict)
     """For each rule that was checked, the number of places at which it is broken."""
+    premises: dict[str, str] = field(default_factory=dict)
+    """The title of each `premise` that the checker asked about."""
+    waived: str | None = None
 
     def rule(self, name: str, title: str) -> "RuleCheck":
         """Start to check the rule with this name, which the problem calls `title`."""
         self.rules.setdefault(name, 0)
         return RuleCheck(self, name, title)
+
+    def premise(self, name: str, title: str) -> bool:
+        """Whether to apply a rule that only enters others, as service times enter time windows.
+
+        It applies, except in a second check of a rejected plan. A plan that passes that check
+        breaks this rule too.
+        """
+        self.premises[name] = title
+        return name != self.waived
 
 
 @dataclass(frozen=True)
@@ -117,4 +129,9 @@ def audit_plan(checker: Checker, instance: Any, printed: Any) -> Audit:
     """Check the JSON value that a program printed. Raises `MalformedPlanError` for a bad shape."""
     plan, audit = checker.plan_shape(instance).read(printed), Audit()
     checker.check_plan(instance, plan, audit)
+    for name, title in audit.premises.items():
+        rule = audit.rule(name, title)
+        if audit.broken:
+            checker.check_plan(instance, plan, without := Audit(waived=name))
+            rule.require(without.broken, audit.broken[0].place)
     return audit

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from text2opt.plans.audit import Audit, exceeds
+from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import AMOUNT, Fields, array
 
 
@@ -27,20 +27,18 @@ def _axes(instance: Any, *names: str) -> Iterator[tuple[int, ...]]:
 
 
 def _check_stock(instance: Any, ship: Any, audit: Audit) -> None:
-    stock = audit.rule("stock", "A depot ships no more than has become available")
-    lapses = None
-    if "stock_carries_over" not in instance:
-        lapses = audit.rule("stock_lapses", "Stock is not kept for later days")
+    stock = audit.rule("stock", "A depot ships no more than it has in stock")
+    lapses = "stock_carries_over" not in instance and audit.premise(
+        "stock_lapses", "Stock is not kept for later days"
+    )
     for d, k in _axes(instance, "depots", "supplies"):
         left = 0.0
         for t, arriving in enumerate(instance["depot_supplies"][d][k]):
             place = f"depot {d}, supply {k}, day {t}"
             sent = sum(to_unit[k][t] for to_unit in ship[d])
-            left += arriving
+            left = arriving if lapses else left + arriving
             if sent:
                 stock.at_most(sent, left, place)
-            if lapses and not exceeds(sent, left):
-                lapses.at_most(sent, arriving, place)
             left -= sent
 
 
@@ -60,13 +58,14 @@ def _check_deliveries(instance: Any, ship: Any, audit: Audit) -> None:
 def _check_vehicles(instance: Any, plan: Mapping[str, Any], audit: Audit) -> None:
     whole = audit.rule("whole_vehicles", "Vehicles are whole numbers")
     capacity = audit.rule("vehicle_capacity", "The cargo fits in the vehicles")
+    by_volume = audit.premise("cargo_volume", "Cargo counts by its volume")
     leaving = [[0.0] * instance["n_days"] for _ in plan["vehicles"]]
     for d, u, t in _axes(instance, "depots", "units", "days"):
         count = whole.whole(plan["vehicles"][d][u][t], place := _route(d, u, t))
         cargo = [by_day[t] for by_day in plan["ship"][d][u]]
         volume = sum(size * cargo[k] for k, size in enumerate(instance["supply_volumes"]))
         hold = instance["vehicle_capacity"]
-        capacity.at_most(volume, count * hold, place, big_m=hold)
+        capacity.at_most(volume if by_volume else sum(cargo), count * hold, place, big_m=hold)
         leaving[d][t] += count
         audit.objective += instance["transport_costs"][d][u] * sum(cargo)
         if count:

@@ -34,6 +34,8 @@ def check_plan(instance: Any, plan: Mapping[str, Any], audit: Audit) -> None:
                 rule.at_least(load, least, f"facility {i}", big_m=least)
     if "demand_cap" in policies:
         rule = audit.rule("demand_cap", "Largest share of total demand from one facility")
-        limit = sum(instance["customer_demands"]) * params["demand_cap_P"] / 100
+        of_demand = audit.premise("share_of_total_demand", "The share is of demand, not capacity")
+        total = sum(instance["customer_demands" if of_demand else "facility_capacities"])
+        limit = total * params["demand_cap_P"] / 100
         for i, load in enumerate(loads):
             rule.at_most(load, limit, f"facility {i}")

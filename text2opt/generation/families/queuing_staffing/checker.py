@@ -56,25 +56,26 @@ def _place(staff_type: int, station: int) -> str:
 
 
 def _check_team(instance: Any, k: int, s: int, paid: float, audit: Audit) -> None:
-    on_duty = int(paid * (100 - instance.get("shrinkage_percent", 0)) // 100)
-    met = _standards_met(instance, k, s, on_duty)
-    for name, holds in met.items():
+    on_duty, absent = paid, instance.get("shrinkage_percent")
+    if absent and audit.premise(
+        "shrinkage_percent", "Enough people remain on duty after shrinkage"
+    ):
+        of_paid = audit.premise("roster_size", "Shrinkage is a share of those who are paid")
+        on_duty = paid * (100 - absent) // 100 if of_paid else paid * 100 // (100 + absent)
+    queueing = audit.premise("erlang_c", "Arrivals who find everyone busy join a queue")
+    for name, holds in _standards_met(instance, k, s, int(on_duty), queueing).items():
         audit.rule(name, _STANDARDS[name]).require(holds, f"station {s}")
-    if "shrinkage_percent" in instance:
-        # It is to blame only where the team would do if everyone were on duty.
-        rule = audit.rule("shrinkage_percent", "Enough people remain on duty after shrinkage")
-        if not all(met.values()):
-            all_present = _standards_met(instance, k, s, int(paid))
-            rule.require(not all(all_present.values()), f"station {s}")
 
 
-def _standards_met(instance: Any, k: int, s: int, servers: int) -> dict[str, bool]:
+def _standards_met(instance: Any, k: int, s: int, servers: int, queueing: bool) -> dict[str, bool]:
     """Whether so many people of type k on duty meet each standard of station s."""
     seconds_each = 60 * instance["handling_times"][k][s]
     busy = instance["arrival_rates"][s] * seconds_each / 3600
     in_time, mean_wait = 0.0, math.inf  # those of a queue that grows without end
     if servers > busy:
         delayed, mean_delay = _erlang_c(servers, busy), seconds_each / (servers - busy)
+        if not queueing:  # Erlang B, from Erlang C
+            delayed *= (servers - busy) / (servers - busy * delayed)
         in_time = 1 - delayed * math.exp(-instance["answer_seconds"][s] / mean_delay)
         mean_wait = delayed * mean_delay
     met = {

@@ -24,11 +24,14 @@ def check_plan(instance: Any, plan: Mapping[str, Any], audit: Audit) -> None:
 
     # Use rises only when an activity starts.
     rule = audit.rule("resources", "Most of a resource in use at any moment")
+    all_count = audit.premise("resources_beyond_pairs", "The use of three or more adds up too")
     for now in sorted(set(starts)):
         running = [(i, m) for i, m in modes if starts[i] <= now and exceeds(ends[i] - now, 0)]
         for r, capacity in enumerate(instance["resource_capacities"]):
-            held = sum(instance["mode_resource_requirements"][i][m][r] for i, m in running)
-            rule.at_most(held, capacity, f"resource {r}, time {now:g}")
+            held = sorted(instance["mode_resource_requirements"][i][m][r] for i, m in running)
+            rule.at_most(
+                sum(held if all_count else held[-2:]), capacity, f"resource {r}, time {now:g}"
+            )
 
 
 def _check_times(instance: Any, starts: list[float], ends: list[float], audit: Audit) -> None:

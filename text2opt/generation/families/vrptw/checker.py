@@ -48,16 +48,19 @@ def check_plan(instance: Any, plan: Mapping[str, Any], audit: Audit) -> None:
 def _drive(instance: Any, routes: Mapping[int, list[int]], audit: Audit) -> None:
     in_window = audit.rule("window_closes", "Service starts within the customer's time window")
     back = audit.rule("back_by_closing", "A vehicle is back before the depot closes")
+    waits = audit.premise("window_opens", "A vehicle waits until the time window opens")
+    serves = audit.premise("service_time", "Serving a customer takes time")
+    exact = audit.premise("unrounded_distance", "Distances are not rounded")
     (opening, closing), *windows = instance["time_windows"]
     depot = complex(*instance["depot_coordinates"])
     for number, route in routes.items():
-        clock, here, driven = opening, depot, 0.0
-        for customer in route:
-            there = complex(*instance["customer_coordinates"][customer])
+        stops = [depot, *(complex(*instance["customer_coordinates"][c]) for c in route), depot]
+        legs = [abs(b - a) if exact else round(abs(b - a)) for a, b in pairwise(stops)]
+        clock = opening
+        for customer, leg in zip(route, legs, strict=False):
             earliest, latest = windows[customer]
-            clock = max(clock + abs(there - here), earliest)
+            clock = max(clock + leg, earliest if waits else 0)
             in_window.at_most(clock, latest, f"route {number}, customer {customer}")
-            clock += instance["service_times"][customer]
-            driven, here = driven + abs(there - here), there
-        back.at_most(clock + abs(depot - here), closing, f"route {number}")
-        audit.objective += instance["vehicle_fixed_cost"] + driven + abs(depot - here)
+            clock += instance["service_times"][customer] if serves else 0
+        back.at_most(clock + legs[-1], closing, f"route {number}")
+        audit.objective += instance["vehicle_fixed_cost"] + sum(legs)
