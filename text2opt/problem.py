@@ -15,7 +15,7 @@ It gets no label, twin, note or reference script.
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 from text2opt.files.problem_files import Files, files_from_json, files_to_json
 from text2opt.labels import Label, parse_label
@@ -30,11 +30,26 @@ QUESTION_COLUMNS = ("description", "question", "en_question", "problem", "query"
 _MOST_CPU_SECONDS = 3600
 
 
+class ToolCall(TypedDict):
+    """A model's call of a tool."""
+
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, which should be a JSON object."""
+
+
 class Message(TypedDict):
-    """One chat message."""
+    """One chat message. Only a chat with tools has the optional keys."""
 
     role: str
     content: str
+    tool_calls: NotRequired[list[ToolCall]]
+    native: NotRequired[str]
+    """With `tool_calls`, the `native` of the reply that made them."""
+    tool_call_id: NotRequired[str]
+    """In the role "tool", the call that this answers. `name` is that call's tool."""
+    name: NotRequired[str]
 
 
 class Entry(TypedDict):

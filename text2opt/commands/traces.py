@@ -13,6 +13,8 @@ from text2opt.grading.stored_results import StoredResult
 from text2opt.models.base import Reply
 from text2opt.models.calls import outcome_of
 from text2opt.models.replay import CALLS
+from text2opt.models.tool_calls import arguments_of
+from text2opt.problem import ToolCall
 from text2opt.runs.folder import EXECUTIONS, RESPONSES, RESULTS, RUN, read_document
 from text2opt.runs.journal import read_journal
 from text2opt.runs.reading import read_replies, read_results
@@ -70,13 +72,19 @@ def _sections(
     yield f"# {problem}, sample {response['sample']}"
     replies: list[tuple[str, Reply]] = []
     shown: dict[str, int] = {}
+    chat: list[Row] = []
     for number, event in enumerate(response["trace"], 1):
         if "call" in event:
             call = calls.row(problem, event["call"])
             yield f"## {number}. {event['step'] or 'call'}"
-            yield from (
-                _block(turn["role"].capitalize(), turn["content"]) for turn in call["messages"]
-            )
+            # Each turn with tools repeats the chat so far, and then the last reply.
+            goes_on = chat and "tools" in call and call["messages"][: len(chat)] == chat
+            for turn in call["messages"][len(chat) + 1 if goes_on else 0 :]:
+                title = (
+                    f"Result of {turn['name']!a:.40}" if "tool_call_id" in turn else turn["role"]
+                )
+                yield _block(title[0].upper() + title[1:], turn["content"])
+            chat = call["messages"]
             if "reply" not in call:
                 yield f"No reply: {call['context_error']}"
                 continue
@@ -86,6 +94,7 @@ def _sections(
             yield _block(
                 f"Reply of {replies[-1][0]} ({cost}{', cut off' * reply.truncated})", reply.text
             )
+            yield from map(_tool_call, reply.tool_calls)
         elif "execution" in event:
             run = runs.row(problem, event["execution"])
             yield f"## {number}. {event.get('script', 'program')}, in the sandbox"
@@ -106,6 +115,11 @@ def _sections(
         yield f"Verdict: {result.verdict} ({result.reason})"
     line = "{}: {calls:,} calls, {input_tokens:,} tokens in, {output_tokens:,} out"
     yield "\n".join(line.format(model, **costs) for model, costs in usage_by_model(replies).items())
+
+
+def _tool_call(call: ToolCall) -> str:
+    arguments = "\n".join(f"{name}:\n{value}" for name, value in arguments_of(call).items())
+    return _block(f"Call of {call['name']!a:.40}", arguments or call["arguments"])
 
 
 def _outcome(outcome: Row) -> Iterator[str]:

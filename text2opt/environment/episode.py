@@ -3,15 +3,18 @@
 import asyncio
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
 from text2opt.environment.workspace import DEFAULT_CALLS, Workspace
 from text2opt.errors import InputError
+from text2opt.grading.cores import free_core
 from text2opt.grading.execution import Execution
 from text2opt.grading.programs import Program, run_as_graded
 from text2opt.grading.references import as_reference
 from text2opt.grading.reward import SolverReward, solver_reward
+from text2opt.grading.reward_values import Score
 from text2opt.grading.settings import MAX_WORKERS
 from text2opt.problem import Reference, Task
 from text2opt.prompts import render
@@ -34,7 +37,7 @@ class Environment(Workspace):
         super().__init__(Task.from_reference(Reference()), self._execute, render, max_calls)
         self._reward = reward
         self._reference: Reference | None = None
-        self._grading: Future[list[float | None]] | None = None
+        self._grading: Future[Score] | None = None
 
     def reset(self, reference: Any = None, **columns: Any) -> str:
         """Start an episode on a dataset's row, and return the text to append to its prompt."""
@@ -48,26 +51,32 @@ class Environment(Workspace):
 
     async def get_reward(self) -> float | None:
         """The submission's reward, or an empty reply's. None if the problem cannot be graded."""
-        (reward,) = await asyncio.shield(asyncio.wrap_future(self._grading or self._grade()))
-        return reward
+        return (await episode_score(self)).reward
 
     def _on_submission(self) -> None:
         # TRL awaits a batch's rewards one after another, so each starts now, beside the others.
         self._grading = self._grade()
 
-    def _grade(self) -> Future[list[float | None]]:
+    def _grade(self) -> Future[Score]:
         if self._reference is None:
             raise InputError("Call the environment's reset() first.")
-        replies = [self.submission or ""]
-        return _threads(os.getpid()).submit(self._reward, replies, [self._reference])
+        reply = self.submission or ""
+        return _threads(os.getpid()).submit(self._reward.score, reply, self._reference)
 
     async def _execute(self, code: str) -> Execution:
         program = Program.for_task(code, self._task)
+        return await asyncio.wrap_future(_threads(os.getpid()).submit(_run, self._reward, program))
 
-        def run() -> Execution:
-            return run_as_graded(self._reward._grader().executor, program, ["diagnosis"])
 
-        return await asyncio.wrap_future(_threads(os.getpid()).submit(run))
+async def episode_score(environment: Environment) -> Score:
+    """The episode's reward with its verdict and figures. They are for logs, not for the model."""
+    grading = environment._grading or environment._grade()
+    return await asyncio.shield(asyncio.wrap_future(grading))
+
+
+def _run(reward: SolverReward, program: Program) -> Execution:
+    with free_core() if reward.workers is None and reward.ray is None else nullcontext():
+        return run_as_graded(reward.grader().executor, program, ["diagnosis"])
 
 
 @cache

@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+from itertools import groupby
 from typing import Any
 
 from text2opt.errors import import_extra
@@ -8,14 +9,25 @@ from text2opt.models.base import ModelSettings, Reply, Request
 from text2opt.models.endings import with_ending
 from text2opt.models.keys import find_endpoint
 from text2opt.models.pacing import TransientError
+from text2opt.models.tool_calls import arguments_of, native_parts, native_text, recorded_calls
+from text2opt.problem import Message
 
 DEFAULT_MAX_TOKENS = 16_000
 MAX_UNSTREAMED_TOKENS = 21_333
 """The SDK expects a longer reply to take over ten minutes, in which an idle connection may drop."""
+_ECHOED_FIELDS = {
+    "text": ("text",),
+    "thinking": ("thinking", "signature"),
+    "redacted_thinking": ("data",),
+    "tool_use": ("id", "name", "input"),
+}
+"""What goes back of each kind of block, in a turn with tool calls."""
 
 
 class AnthropicModel(ApiModel):
     """A model behind Anthropic's Messages API. Replies with a high token limit are streamed."""
+
+    _optional_fields = ("temperature", "cache_control")
 
     def __init__(self, name: str, settings: ModelSettings | None = None) -> None:
         settings = settings or ModelSettings()
@@ -30,6 +42,9 @@ class AnthropicModel(ApiModel):
             "system": "\n\n".join(system) or None,
             "temperature": request.temperature,
             "output_config": {"effort": effort} if effort else None,
+            "tools": [_tool(**tool["function"]) for tool in request.tools] or None,
+            # Each turn of an episode sends all the earlier ones again.
+            "cache_control": {"type": "ephemeral"} if request.tools else None,
         }
 
     async def _ask(self, request: Request, fields: Fields) -> Reply:
@@ -37,7 +52,7 @@ class AnthropicModel(ApiModel):
         arguments = {
             "model": self.name,
             "max_tokens": limit,
-            "messages": [turn for turn in request.messages if turn["role"] != "system"],
+            "messages": _messages(self.name, request.messages),
             # The SDK no longer has an argument for the temperature, which older models still take.
             "extra_body": fields | dict(self.settings.options),
         }
@@ -48,13 +63,53 @@ class AnthropicModel(ApiModel):
                 message = await stream.get_final_message()
             if message.stop_reason is None:
                 raise TransientError("The server's stream stopped before the reply had ended.")
-        return with_ending(_reply(message.to_dict(warnings=False)), message.stop_reason)
+        reply = _reply(self.name, request, message.to_dict(warnings=False))
+        return with_ending(reply, message.stop_reason)
 
 
-def _reply(message: dict[str, Any]) -> Reply:
+def _tool(name: str, parameters: Any, description: str = "") -> dict[str, Any]:
+    return {"name": name, "description": description, "input_schema": parameters}
+
+
+def _messages(model: str, chat: list[Message]) -> list[Any]:
+    """The results of one turn's calls go together, in a message from the user."""
+    messages: list[Any] = []
+    for role, turns in groupby(chat, lambda turn: turn["role"]):
+        if role == "tool":
+            results = [
+                {"type": "tool_result", "tool_use_id": t["tool_call_id"], "content": t["content"]}
+                for t in turns
+            ]
+            messages.append({"role": "user", "content": results})
+        elif role != "system":
+            messages += ({"role": role, "content": _content(model, turn)} for turn in turns)
+    return messages
+
+
+def _content(model: str, turn: Message) -> Any:
+    if "tool_calls" not in turn:
+        return turn["content"]
+    blocks = native_parts(f"messages/{model}", turn) or [
+        {"type": "text", "text": turn["content"]},
+        *(
+            {"type": "tool_use", "id": c["id"], "name": c["name"], "input": arguments_of(c)}
+            for c in turn["tool_calls"]
+        ),
+    ]
+    # The API refuses a blank text.
+    return [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+
+
+def _reply(model: str, request: Request, message: dict[str, Any]) -> Reply:
     def joined(kind: str) -> str:
         return "".join(block[kind] for block in message["content"] if block["type"] == kind)
 
+    blocks = [
+        {name: block.get(name) for name in ("type", *_ECHOED_FIELDS[block["type"]])}
+        for block in message["content"]
+        if block["type"] in _ECHOED_FIELDS
+    ]
+    calls = ((b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use")
     usage = message["usage"]
     cached = usage.get("cache_read_input_tokens") or 0
     uncached = usage["input_tokens"] + (usage.get("cache_creation_input_tokens") or 0)
@@ -66,4 +121,6 @@ def _reply(message: dict[str, Any]) -> Reply:
         reasoning_tokens=(usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0,
         cached_tokens=cached,
         cost=usage.get("cost") or 0.0,
+        tool_calls=recorded_calls(request, calls),
+        native=native_text(f"messages/{model}", blocks),
     )

@@ -84,6 +84,8 @@ class ApiModel(Model):
             text=redact(reply.text),
             refusal=redact(reply.refusal),
             reasoning=redact(reply.reasoning),
+            tool_calls=tuple(c | {"arguments": redact(c["arguments"])} for c in reply.tool_calls),
+            native=redact(reply.native),
             ignored=tuple(name for name in ("seed", "temperature") if name not in fields),
         )
 

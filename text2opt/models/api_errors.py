@@ -39,6 +39,7 @@ _FILTERED = _wording(r"'code': '(content_filter|content_policy_violation|data_in
 _BAD_SETTING = _wording(
     r"model.{0,200}(not found|not exist|not a valid)|(unknown|invalid|not a valid) model|pinned to"
     r"|api.key|effort|temperature|max_(completion_|output_)?tokens"
+    r"|tool choice requires|not support tools|tools param requires"
     r"|(unexpected|unrecognized|unknown) (field|request argument|parameter)"
 )
 _NOT_TAKEN = _wording(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from text2opt.errors import InputError, Text2OptError
-from text2opt.problem import Message
+from text2opt.problem import Message, ToolCall
 
 OVER_CONTEXT = "The prompt exceeds the model's context"
 """How the message of a `ContextError` starts."""
@@ -43,6 +43,8 @@ class Request:
     problem: str = ""
     draw: str = ""
     """With `problem`, tells apart requests that have the same messages. Neither is sent."""
+    tools: tuple[Mapping[str, Any], ...] = ()
+    """The JSON schemas of the functions that the model may call, in OpenAI's form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,10 @@ class Reply:
     """The part of `input_tokens` that the server read from its cache."""
     cost: float = 0.0
     """In US dollars, if the server reports it."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    """The calls that the model made of the request's `tools`."""
+    native: str = ""
+    """With `tool_calls`, what the provider wants back in later turns, such as signed reasoning."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,13 @@ def outcome_of(call: Call) -> Reply:
     """The reply that `call` recorded. Raises `ContextError` if it recorded that instead."""
     if "context_error" in call:
         raise ContextError(call["context_error"])
-    return Reply(**{**call["reply"], "ignored": tuple(call["reply"]["ignored"])})
+    reply = call["reply"]
+    return Reply(**reply | {name: tuple(reply.get(name, ())) for name in ("ignored", "tool_calls")})
+
+
+def request_fields(request: Request) -> dict[str, Any]:
+    """A request as it is hashed and logged. Without tools, it has the key of earlier releases."""
+    return {name: value for name, value in asdict(request).items() if value or name != "tools"}
 
 
 class Recording:
@@ -61,7 +67,7 @@ class RecordedModel:
 
     def key(self, request: Request) -> str:
         """The cache key of `request`."""
-        return digest(self.label, asdict(request))
+        return digest(self.label, request_fields(request))
 
     async def generate(self, request: Request, role: str) -> Reply:
         """Answer `request` from the log, or else ask the model and log the call under `role`."""
@@ -76,7 +82,7 @@ class RecordedModel:
             outcome = {"context_error": str(error)}
         seconds = round(time.monotonic() - start, 3)
         call = {"key": key, "model": self.label, "role": role, "seconds": seconds}
-        self.log.append(call | asdict(request) | outcome)
+        self.log.append(call | request_fields(request) | outcome)
         return outcome_of(outcome)
 
     async def _ask(self, request: Request) -> Reply:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from text2opt.models.base import OutageError, Reply, Request
 from text2opt.models.pacing import TransientError
 
-# Some servers give no reason. A call of a tool, though we offer none, is the model's own choice.
+# Some servers give no reason. A call of a tool, even if we offer none, is the model's own choice.
 _NORMAL = frozenset(
     {"", "stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed"}
     | {"normal", "tool_calls", "tool_use", "function_call"}
 )
+_MALFORMED_CALL = "function_call_filter"  # Gemini's, which comes with no text and no tokens
 _AT_LIMIT = frozenset(
     {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 )
@@ -33,13 +34,19 @@ def with_ending(reply: Reply, ending: str | None) -> Reply:
     """
     # Gemini adds a detail, as in "content_filter: RECITATION".
     kind = (ending or "").partition(":")[0].lower()
-    if kind in _REFUSED or reply.refusal:
+    is_refused = kind in _REFUSED or reply.refusal
+    if is_refused or kind in (*_AT_LIMIT, _MALFORMED_CALL) or not reply.tool_calls:
+        # A call that was cut off may still parse, with half of a program in it.
+        reply = replace(reply, tool_calls=(), native="")
+    if kind == _MALFORMED_CALL:
+        return reply
+    if is_refused:
         # What came before a filter stepped in is kept, but is no answer.
         return replace(reply, text="", reasoning="", refusal=reply.refusal or reply.text or kind)
     if kind not in _NORMAL and kind not in _AT_LIMIT:
         raise TransientError(f"The server ended the reply early, with the reason {ending!r:.80}.")
     model_ran = reply.output_tokens or kind in _AT_LIMIT or (kind and reply.reasoning)
-    if reply.text.strip():
+    if reply.text.strip() or reply.tool_calls:
         reply = replace(reply, reasoning="")
     elif not model_ran:
         raise TransientError("The server sent an empty reply, and counted no tokens for it.")

@@ -3,11 +3,13 @@
 import asyncio
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 from text2opt.errors import InputError, import_extra
 from text2opt.models.base import Model, ModelSettings, OutageError, Reply, Request
 from text2opt.models.keys import export_hub_token
 from text2opt.models.local import (
+    ToolCallParser,
     bare_prompt,
     chat_of,
     load_failure,
@@ -60,6 +62,7 @@ class HfModel(Model):
 
     async def generate(self, request: Request) -> Reply:
         """Add `request` to the running batch, and wait for its reply."""
+        parser = self._parser if request.tools else None
         prompt = self._prompt_tokens(request)
         job = Generation(request, prompt, reply_limit(request, len(prompt), self._context))
         self._jobs.append(job)
@@ -68,7 +71,12 @@ class HfModel(Model):
         truncated = await asyncio.wrap_future(job.outcome)
         # Special tokens may delimit reasoning, so only the one that ended the reply is left out.
         text = self._tokenizer.decode(job.reply if truncated else job.reply[:-1])
-        return Reply(text, len(prompt), len(job.reply), truncated)
+        reply = Reply(text, len(prompt), len(job.reply), truncated)
+        return parser.parse(request, reply, prompt, job.reply) if parser else reply
+
+    @cached_property
+    def _parser(self) -> ToolCallParser:
+        return ToolCallParser(self.name, self._tokenizer)
 
     async def close(self) -> None:
         """Wait for the running batch, and stop the worker thread."""

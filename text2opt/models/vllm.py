@@ -1,6 +1,7 @@
 """vLLM in this process. Its engine batches whatever requests are under way."""
 
 import os
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -17,6 +18,7 @@ from text2opt.models.base import (
 from text2opt.models.endings import with_ending
 from text2opt.models.keys import export_hub_token
 from text2opt.models.local import (
+    ToolCallParser,
     bare_prompt,
     chat_of,
     load_failure,
@@ -51,7 +53,7 @@ class VllmModel(Model):
         from vllm.exceptions import VLLMClientError, VLLMError
         from vllm.sampling_params import RequestOutputKind
 
-        engine = self._engine
+        engine, parser = self._engine, self._parser if request.tools else None
         try:
             prompt = await self._render(request)
             length = len(prompt["prompt_token_ids"])
@@ -73,7 +75,14 @@ class VllmModel(Model):
         except VLLMError as error:
             raise OutageError(f"vLLM failed: {error!r}") from error
         reply = Reply(completion.text, length, len(completion.token_ids))
-        return with_ending(reply, completion.finish_reason)
+        reply = with_ending(reply, completion.finish_reason)
+        if parser is None:
+            return reply
+        return parser.parse(request, reply, prompt["prompt_token_ids"], list(completion.token_ids))
+
+    @cached_property
+    def _parser(self) -> ToolCallParser:
+        return ToolCallParser(self.name, self._engine.renderer.get_tokenizer())
 
     async def _render(self, request: Request) -> Any:
         """Have vLLM format the chat, as `LLM.chat` does: some models have code, not a template."""

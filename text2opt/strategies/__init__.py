@@ -12,6 +12,7 @@ STRATEGIES = Registry[Any](
         "best-of-k": "text2opt.strategies.best_of_k:BestOfK",
         "vote": "text2opt.strategies.vote:Vote",
         "repair": "text2opt.strategies.repair:Repair",
+        "agent": "text2opt.strategies.agent:Agent",
         "two-phase": "text2opt.strategies.two_phase:TwoPhase",
         "ormind": "text2opt.strategies.ormind:ORMind",
         "semopt": "text2opt.strategies.semopt:SemOPT",

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
@@ -107,11 +107,13 @@ class Session:
         role: str = MAIN_ROLE,
         step: str = "",
         temperature: float | None = None,
+        tools: Sequence[Mapping[str, Any]] = (),
     ) -> Reply:
         """Send `prompt` to the model of `role`. A repeated prompt is a new draw with a new seed.
 
         `step` names the call in the trace. Give parallel branches different steps if their prompts
-        may be equal, so that each gets its own reply back when the run resumes.
+        may be equal, so that each gets its own reply back when the run resumes. `tools` are the
+        JSON schemas of functions, which the reply's `tool_calls` may then ask for.
         """
         self._check_budget()
         turns = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
@@ -126,6 +128,7 @@ class Session:
             seed=int(digest(self.defaults.seed, self.task.id, content, draw), 16) % 2**31,
             problem=self.task.id,
             draw=draw,
+            tools=tuple(tools),
         )
         model = self.models.get(role, self.models[MAIN_ROLE])
         self.trace.append({"call": model.key(request), "role": role, "step": step})
@@ -138,7 +141,11 @@ class Session:
     async def run(self, reply: Reply | str) -> Execution | None:
         """Run the program in a reply on the task's data. None if the reply holds no program."""
         code = extract_program(reply if isinstance(reply, str) else reply.text)
-        return None if code is None else await self._run(Program.for_task(code, self.task))
+        return None if code is None else await self.run_program(code)
+
+    async def run_program(self, code: str) -> Execution:
+        """Run `code` on the task's data and files, as the grader would. The result is cached."""
+        return await self._run(Program.for_task(code, self.task))
 
     async def run_code(self, code: str, data: str | None) -> Execution:
         """Run the solver program `code` on the JSON text `data`, confined. The result is cached."""
