@@ -12,7 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from text2opt.benchmarks.loading import IN_MEMORY, stream_rows
+from text2opt.benchmarks.loading import IN_MEMORY, benchmark_name, stream_rows
+from text2opt.benchmarks.sources import with_edition
 from text2opt.errors import Text2OptError
 from text2opt.grading.scores import Scores
 from text2opt.grading.tallies import LEFT_OUT
@@ -114,6 +115,12 @@ class Run(dict[str, Any]):
         name: str | None = self.get("dataset")
         return self.path / DATASET_COPY if name == IN_MEMORY else name
 
+    @property
+    def benchmark(self) -> str | None:
+        """The dataset's name, with its edition if it has editions, as in "nl4opt@sirl"."""
+        name: str | None = self.get("dataset")
+        return name and with_edition(benchmark_name(name) or name)
+
     def to_pandas(self) -> "DataFrame":
         """A row for each reply: run, model, dataset, seed, family, its result and its text."""
         import pandas
@@ -168,7 +175,8 @@ class Runs(dict[str, Run]):
 
 
 def _overview(name: str, run: Run) -> dict[str, str]:
-    cells = {"run": name, **{key: run.get(key) for key in ("model", "strategy", "dataset")}}
+    cells = {"run": name, **{key: run.get(key) for key in ("model", "strategy")}}
+    cells["dataset"] = run.benchmark
     if run.accuracy is not None:
         cells["accuracy"] = accuracy_text(run)
     if run.score != run.accuracy:
