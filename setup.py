@@ -60,7 +60,7 @@ setup(
     py_modules=["text2opt_verifiers"],
     package_dir={"text2opt.opt_exec_match": "metrics/opt_exec_match"},
     package_data={
-        "": ["py.typed", "*.md", "**/*.parquet", "**/*.jinja", "**/*.json"],
+        "": ["py.typed", "*.md", "**/*.parquet", "**/*.jinja", "**/*.json", "**/*.toml"],
         "text2opt.reports": ["templates/*"],
     },
     install_requires=[

@@ -189,10 +189,15 @@ def _built(code: str, data: Instance) -> Iterator[dict[str, Any]]:
 def confirm(code: str, data: Instance, value: float | None) -> None:
     """Have HiGHS prove what Gurobi found: this optimum or, for None, that there is no plan."""
     with build(code, data) as model:
-        try:
-            other = _highs(model).value
-        except NoOptimumError:
-            other = None
+        confirm_model(model, value)
+
+
+def confirm_model(model: gp.Model, value: float | None) -> None:
+    """As `confirm`, for a model that is already built."""
+    try:
+        other = _highs(model).value
+    except NoOptimumError:
+        other = None
     if value is None or other is None:
         agree = value is other
     else:
