@@ -182,3 +182,11 @@ def test_a_forked_grader_gets_servers_of_its_own():
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map(objective_of, range(20), chunksize=1) == list(range(20))
     assert objective_of(2) == 2
+
+
+def test_a_server_that_dies_as_it_starts_is_not_the_programs_fault(monkeypatch):
+    monkeypatch.setattr("text2opt.sandbox.worker._BOOTSTRAP", "raise SystemExit(1)")
+    with closing(Executor(GradingSettings(workers=1))) as executor:
+        execution = executor.run(worth(1))
+    assert execution.failure == "ungraded"
+    assert "died as it started" in execution.reason

@@ -85,7 +85,7 @@ class Launch:
     def _without_server(self, error: ServerUnavailableError) -> Execution:
         """Give `ungraded` if a framework fails to start, or `unsupported` if two imports clash."""
         used = sorted(self.imports.intersection(watched_modules()))
-        if len(used) > 1 and all(map(self._starts, used)) and not isinstance(error, NoRoomError):
+        if len(used) > 1 and not isinstance(error, NoRoomError) and all(map(self._starts, used)):
             reason = f"{' and '.join(used)} cannot be loaded together here: {error}"
             return Execution(Verdict.UNSUPPORTED, reason)
         return Execution(Verdict.UNGRADED, f"the program could not be run: {error}")

@@ -49,6 +49,10 @@ class ServerUnavailableError(Text2OptError):
     """A server could not start. No job can have caused that."""
 
 
+class FailedStartError(ServerUnavailableError):
+    """A server died as it started, as when memory is short, so another try may work."""
+
+
 class NoRoomError(ServerUnavailableError):
     """The temporary folder was full before the job began."""
 

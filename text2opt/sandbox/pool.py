@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from text2opt.sandbox.jobs import (
+    FailedStartError,
     InputFiles,
     NoRoomError,
     Outcome,
@@ -55,7 +56,7 @@ class Sandbox:
                 self._slots.acquire()
             try:
                 return self._run_once(profile, job, given, is_retry=attempt > 0)
-            except (ServerDiedError, NoRoomError):
+            except (ServerDiedError, FailedStartError, NoRoomError):
                 continue
             finally:
                 self._slots.release()

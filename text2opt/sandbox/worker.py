@@ -17,6 +17,7 @@ from typing import Any
 from text2opt.sandbox import server
 from text2opt.sandbox.jobs import (
     Breach,
+    FailedStartError,
     InputFiles,
     NoRoomError,
     Outcome,
@@ -155,7 +156,7 @@ class Worker:
             raise ServerUnavailableError(f"it did not start within {_START_SECONDS} s")
         greeting = self._control.recv(4096)
         if not greeting:
-            raise ServerDiedError("it died as it started")
+            raise FailedStartError("the sandbox's server died as it started")
         if fault := self._scratch.write_fault() or met_full_disk(str(greeting)):
             raise NoRoomError(fault)
         if greeting != server.READY:
