@@ -23,9 +23,7 @@ WITHOUT = {
     "filling the gaps of Python's allocator": f"heap._fill_python_gaps = {NOTHING}",
     "filling the gaps of malloc": f"heap._fill_malloc_gaps = {NOTHING}",
     "a huge page for the child's heap": f"heap._skip_to_huge_page = {NOTHING}",
-    "clearing the method cache": f"heap.clear_method_cache = {NOTHING}",
-    "everything in sandbox/speed": f"heap.settle = heap.clear_method_cache = {NOTHING}\n"
-    f"mappings.settle_libraries = {NOTHING}",
+    "everything in sandbox/speed": f"heap.settle = mappings.settle_libraries = {NOTHING}",
 }
 
 

@@ -14,7 +14,6 @@ from typing import Any, NotRequired, Protocol, TypedDict, runtime_checkable
 
 from text2opt.sandbox import script
 from text2opt.sandbox.server import Handler, Report
-from text2opt.sandbox.speed import heap
 from text2opt.solvers.contract import ENTRY, NamedContract, SolveProblemContract
 from text2opt.solvers.session import CannotSolveError, session
 
@@ -64,7 +63,6 @@ def prepare(*modules: str) -> Handler:
     """
     adapters = [module for module in map(import_module, modules) if isinstance(module, Adapter)]
     handle = partial(_handle, tuple(kind for adapter in adapters for kind in adapter.MODEL_TYPES))
-    heap.clear_method_cache()
     for adapter in adapters:
         adapter.install()
         _warm_up(handle, adapter.WARM_UP)

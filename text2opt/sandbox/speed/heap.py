@@ -27,11 +27,6 @@ _free.argtypes = _sbrk.argtypes = [ctypes.c_size_t]
 _HEAP_START = _malloc(1)
 
 
-def clear_method_cache() -> None:
-    """Empty CPython's method cache before warm-up, as an eviction in a child costs a page fault."""
-    ctypes.pythonapi.PyType_ClearCache()
-
-
 def settle() -> None:
     """Freeze the garbage collector and fill the heap's gaps. Allocate little after this call."""
     gc.collect()
