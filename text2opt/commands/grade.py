@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ from text2opt.grading.tallies import LEFT_OUT
 from text2opt.responses.reader import ResponseFile
 from text2opt.runs.calibration import calibration_summary, note_machine
 from text2opt.runs.folder import RESPONSES_COPY, RUN, RunFolder
-from text2opt.runs.results import Key
+from text2opt.runs.results import Key, ResultLog
 from text2opt.runs.run import Run, Runs
 
 Progress = Callable[[int, int], AbstractContextManager[Callable[[], None]]]
@@ -43,11 +43,13 @@ def no_progress(total: int, done: int) -> AbstractContextManager[Callable[[], No
 
 
 class _Batch(NamedTuple):
-    """One model's replies, which make one run."""
+    """One model's replies, with the open folder of their run."""
 
     model: str | None
     order: DiskDict[Key, bool]
-    file: Path
+    copy: Path
+    folder: RunFolder
+    log: ResultLog
 
 
 def grade(
@@ -112,22 +114,30 @@ def grade_file(
     with (
         open_grader(settings) as grader,
         tempfile.TemporaryDirectory(prefix="text2opt-") as scratch,
+        ExitStack() as folders,
     ):
         orders = _check_all(responses, grader)
-        copies = responses.copies(Path(scratch))
-        batches = [_Batch(model, order, copies[model]) for model, order in orders.items()]
-        if len(batches) == 1:
-            return _grade(responses, batches[0], output, grader, progress)
-        if os.path.exists(output / RUN):
-            raise InputError(
-                f"{output} holds one run, but each of the {len(batches)} models in "
-                f"{responses.path} needs its own; choose another `output=`."
-            )
-        names = folder_names([str(model) for model in orders])
-        return Runs(
-            (str(batch.model), _grade(responses, batch, output / name, grader, progress))
-            for name, batch in zip(names, batches, strict=True)
+        files, batches = responses.copies(Path(scratch)), []
+        for (model, order), path in zip(orders.items(), _paths([*orders], output), strict=True):
+            identity = _identity(responses, files[model], settings)
+            folder = folders.enter_context(RunFolder(path, identity))
+            folder.keep_dataset(responses.dataset)
+            copy = _keep_copy(files[model], folder)
+            batches.append(_Batch(model, order, copy, folder, folder.results()))
+        _grade(responses, batches, grader, progress)
+        runs = Runs((str(batch.model), _finish(responses, batch)) for batch in batches)
+    return runs if len(runs) > 1 else runs.popitem()[1]
+
+
+def _paths(models: list[str | None], output: Path) -> list[Path]:
+    if len(models) == 1:
+        return [output]
+    if os.path.exists(output / RUN):
+        raise InputError(
+            f"{output} holds one run, but each of the {len(models)} models in the responses "
+            "needs its own; choose another `output=`."
         )
+    return [output / name for name in folder_names([str(model) for model in models])]
 
 
 def folder_names(labels: list[str]) -> list[str]:
@@ -153,40 +163,52 @@ def _check_all(responses: ResponseFile, grader: Grader) -> dict[str | None, Disk
     return orders
 
 
-def _grade(
-    responses: ResponseFile, batch: _Batch, output: Path, grader: Grader, progress: Progress
-) -> Run:
-    model, order, file = batch
+def _identity(responses: ResponseFile, file: Path, settings: GradingSettings) -> dict[str, Any]:
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256").hexdigest()[:16]
-    identity = {
+    return {
         "command": "grade",
         "responses_fingerprint": digest,
         **responses.dataset_identity(),
-        **grader.settings.identity(),
+        **settings.identity(),
     }
-    with RunFolder(output, identity) as folder:
-        # With its own copy, a report can show the replies wherever the file has gone by then.
-        copy = output / f"{RESPONSES_COPY}{digest}{format_suffix(file)}"
-        if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):
-            copy_file(file, copy)
-        folder.keep_dataset(responses.dataset)
-        log = folder.results()
-        with progress(len(order), sum(map(log.is_graded, order))) as advance:
 
-            def keep(key: Key, result: Result) -> None:
-                note_machine(output, row := result.to_row(*key), grader.settings.ray)
-                log.add(row | responses.category(key[0]))
-                advance()
 
-            keyed = (
-                ((r.id, r.sample), r.reply, r.reference) for r in responses.of_model(model, copy)
-            )
-            pending = (reply for reply in keyed if not log.is_graded(reply[0]))
-            grader.grade_each(pending, keep, are_programs=responses.is_submission)
-        figures = _figures(responses, batch, log.finish(order))
-        summary = folder.write_summary(figures | calibration_summary(output))
-    return Run(output.absolute(), summary)
+def _keep_copy(file: Path, folder: RunFolder) -> Path:
+    """With its own copy, a report can show the replies wherever the file has gone by then."""
+    digest = folder.identity["responses_fingerprint"]
+    copy = folder.path / f"{RESPONSES_COPY}{digest}{format_suffix(file)}"
+    if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):
+        copy_file(file, copy)
+    return copy
+
+
+def _grade(
+    responses: ResponseFile, batches: list[_Batch], grader: Grader, progress: Progress
+) -> None:
+    """Grade all models' replies as one stream, so that no core waits for a model's last one."""
+    pending = (
+        ((batch, (each.id, each.sample)), each.reply, each.reference)
+        for batch in batches
+        for each in responses.of_model(batch.model, batch.copy)
+        if not batch.log.is_graded((each.id, each.sample))
+    )
+    total = sum(len(batch.order) for batch in batches)
+    done = sum(batch.log.is_graded(key) for batch in batches for key in batch.order)
+    with progress(total, done) as advance:
+
+        def keep(tag: tuple[_Batch, Key], result: Result) -> None:
+            batch, key = tag
+            note_machine(batch.folder.path, row := result.to_row(*key), grader.settings.ray)
+            batch.log.add(row | responses.category(key[0]))
+            advance()
+
+        grader.grade_each(pending, keep, are_programs=responses.is_submission)
+
+
+def _finish(responses: ResponseFile, batch: _Batch) -> Run:
+    path, figures = batch.folder.path, _figures(responses, batch, batch.log.finish(batch.order))
+    return Run(path.absolute(), batch.folder.write_summary(figures | calibration_summary(path)))
 
 
 def _figures(
