@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,9 @@ from text2opt.problem import Reference, Row
 
 TABLE = Path(__file__).with_name("errata.json")
 
+_FUNCTION_REQUEST = "\n\nComplete the function `"
+_PUNCTUATION = re.compile("[\u2019\u201c\u201d\u2014]|\xe2\u20ac.")
+"""Curly quotes and dashes, as they are and as UTF-8 misread as Windows-1252."""
 _WITHDRAWN = (
     "The label was solved with a miscomputed field, so it is the optimum of another problem. "
     "`text2opt verify` finds the right one."
@@ -28,6 +32,20 @@ def problem_key(row: Row) -> str:
         content = [row["id"], json.loads(row["data"], parse_int=float)]
     else:
         content = row["description"].split()
+    return _hash(content)
+
+
+def text_key(row: Row) -> str:
+    """Hash a row's statement, which is the same in every edition that carries it.
+
+    Editions differ in spacing, in how they garble dashes and quotes, and in whether a function
+    to complete follows the statement, so those are left out.
+    """
+    statement = row["description"].partition(_FUNCTION_REQUEST)[0]
+    return _hash(_PUNCTUATION.sub("", statement).split())
+
+
+def _hash(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
