@@ -4,16 +4,14 @@ import argparse
 import time
 
 from dataset_scripts.card import write_card
-from text2opt.benchmarks.bind import bind_row
 from text2opt.benchmarks.bundled import DATA, bundled_rows
+from text2opt.benchmarks.forms import FORMS
 from text2opt.benchmarks.generated import generated_rows, save_rows
-from text2opt.benchmarks.plan import plan_row
 from text2opt.families import COMPOSED_FAMILIES, DEFAULT_FAMILIES, FAMILIES, SCALE_FAMILIES
 from text2opt.generation.families import get_family
 from text2opt.generation.recipe import Recipe
 
 GROUPS = {"default": DEFAULT_FAMILIES, "composed": COMPOSED_FAMILIES, "scale": SCALE_FAMILIES}
-FORMS = {"bind": bind_row, "plan": plan_row}
 
 
 def build(family: str, workers: int) -> None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from text2opt.benchmarks.sft import sft_dataset as sft_dataset
     from text2opt.benchmarks.sources import BENCHMARKS as BENCHMARKS
     from text2opt.commands.evaluation import run_eval as run_eval
+    from text2opt.commands.export import export as export
     from text2opt.commands.grade import grade as grade
     from text2opt.commands.solving import Solution as Solution
     from text2opt.commands.solving import solve as solve
@@ -71,6 +72,7 @@ _EXPORTS = {
     "load_benchmark": "benchmarks.loading",
     "generate_dataset": "benchmarks.builder",
     "sft_dataset": "benchmarks.sft",
+    "export": "commands.export",
     "Run": "runs.run",
     "Runs": "runs.run",
     "StoredResult": "grading.stored_results",

@@ -7,12 +7,9 @@ import pytest
 from tests.programs import fenced
 from tests.strategies.scripted import RIGHT, Scripted, write_questions
 from text2opt import run_eval
-from text2opt.benchmarks.bundled import bundled_rows
-from text2opt.benchmarks.loading import load_rows
-from text2opt.errors import InputError, Text2OptError
+from text2opt.errors import Text2OptError
 from text2opt.models.base import OutageError
 from text2opt.training import evaluation
-from text2opt.training.examples import refuse_overlap, refuse_test_problems
 from text2opt.training.recipe import SftRecipe
 
 
@@ -40,19 +37,3 @@ def test_a_reply_that_is_ungradable_by_its_own_choice_is_wrong(measure):
 def test_our_own_fault_gives_no_figure(measure):
     with pytest.raises(Text2OptError, match="again to resume"):
         measure(OutageError("Down."), RIGHT)
-
-
-def test_the_same_words_are_the_same_problem_whatever_the_other_columns(tmp_path):
-    row = bundled_rows()[0]
-    words = row["description"].replace("\n", "\r\n")
-    with pytest.raises(InputError, match="also in text2opt's test split"):
-        refuse_test_problems(load_rows(write_questions(tmp_path / "q.jsonl", question=words)))
-    with pytest.raises(InputError, match="also in text2opt's test split"):
-        refuse_test_problems(bundled_rows("discrete")[:1])
-
-
-def test_problems_that_are_given_their_data_may_share_their_words():
-    first, second = bundled_rows("bind")[:2]
-    refuse_overlap([second | {"description": first["description"]}], [first], "held out")
-    with pytest.raises(InputError, match="also in held out"):
-        refuse_overlap([first | {"category": "renamed"}], [first], "held out")

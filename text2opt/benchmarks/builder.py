@@ -6,6 +6,7 @@ from typing import Any
 
 import datasets
 
+from text2opt.benchmarks.forms import check_form, in_form
 from text2opt.benchmarks.generated import generated_rows, generator_fingerprint
 from text2opt.benchmarks.rows import features
 from text2opt.errors import InputError, Text2OptError
@@ -27,16 +28,18 @@ class ProblemBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         split: str = "train",
         size: str = "small",
         params: Mapping[str, object] | None = None,
+        form: str = "text",
         workers: int = 1,
         **options: Any,
     ) -> None:
         if n < 1:
             raise InputError(f"n must be at least 1, not {n}.")
+        check_form(form, "text")
         self._recipes = recipes(family, split, size, seed, params or {})
-        self._split, self._count, self._workers = split, n, workers
+        self._split, self._count, self._form, self._workers = split, n, form, workers
         # The description is part of the cache key.
         code = generator_fingerprint(FAMILIES[recipe.family] for recipe in self._recipes)
-        identity = " ".join([code, str(n), *(recipe.name for recipe in self._recipes)])
+        identity = " ".join([code, str(n), form, *(recipe.name for recipe in self._recipes)])
         super().__init__(config_name=family, description=identity, **options)
 
     def _info(self) -> datasets.DatasetInfo:
@@ -48,7 +51,7 @@ class ProblemBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def _generate_examples(self) -> Iterator[tuple[str, Row]]:
         for row in generated_rows(self._recipes, self._count, self._workers):
-            yield row["id"], row
+            yield row["id"], in_form(row, self._form)
 
 
 def generate_dataset(
@@ -59,6 +62,7 @@ def generate_dataset(
     split: str = "train",
     size: str = "small",
     params: Mapping[str, object] | None = None,
+    form: str = "text",
     workers: int = 1,
     cache_dir: str | Path | None = None,
 ) -> datasets.Dataset:
@@ -71,10 +75,11 @@ def generate_dataset(
         split: Whose wording to use: "train" or "test".
         size: "small" or "large".
         params: The family's parameters, as `text2opt generate --list` shows them.
+        form: "text", or "bind" or "plan", whose hidden instance catches a guessed answer.
         workers: The number of processes that make problems.
         cache_dir: The cache's folder, if not that of `datasets`.
     """
-    options: dict[str, Any] = {"size": size, "params": params, "workers": workers}
+    options: dict[str, Any] = {"size": size, "params": params, "form": form, "workers": workers}
     builder = ProblemBuilder(family, n, seed=seed, split=split, cache_dir=cache_dir, **options)
     try:
         builder.download_and_prepare()

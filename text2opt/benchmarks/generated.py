@@ -109,6 +109,7 @@ def generator_fingerprint(families: Iterable[type] = ()) -> str:
         *package.glob("prompts/*.jinja"),
         *package.glob("plans/*.py"),
         *package.glob("benchmarks/*rows.py"),
+        *(package / f"benchmarks/{name}.py" for name in ("bind", "forms", "plan")),
         Path(__file__),
         *(file for family in families for file in _files_of(family)),
     ]

@@ -101,6 +101,16 @@ def benchmark_name(name_or_path: Source) -> str | None:
     return None
 
 
+def public_name(dataset: Source) -> str | None:
+    """The name of the config or benchmark that `dataset` stands for, or None for other data."""
+    from text2opt.benchmarks.bundled import CONFIGS
+
+    if not isinstance(dataset, str):
+        return None
+    name = "default" if dataset == DEFAULT_DATASET else dataset
+    return name if name in CONFIGS else benchmark_name(dataset)
+
+
 def fingerprint(rows: Iterable[Row]) -> str:
     """Hash the id, description, data and label of each of `rows`.
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "trace": "text2opt.cli.trace:trace",
     "ablate": "text2opt.cli.ablate:ablate",
     "generate": "text2opt.cli.generate:generate",
+    "export": "text2opt.cli.export:export",
     "verify": "text2opt.cli.verify:verify",
     "report": "text2opt.cli.report:report",
     "submit": "text2opt.cli.submit:submit",

@@ -19,6 +19,9 @@ _COUNT, _SCORE = click.IntRange(min=1), click.IntRange(0, 100)
 @click.option("--seed", default=42, help="Seed 0 gives the bundled problems.")
 @click.option("--split", default="train", help="Whose wording to use: train or test.")
 @click.option("--level", help="For composed: a level from 1 to 5, or a range such as 1..3.")
+@click.option(
+    "--form", default="text", help="text, or bind or plan, which have a hidden instance for RL."
+)
 @options.pairs("--params", form="NAME=VALUE", help="As in --list. May be repeated.")
 @options.output("A new .jsonl or .parquet file. Default: standard output.")
 @click.option("--workers", type=_COUNT, help="Default: one per core.")
@@ -50,6 +53,7 @@ def generate(
     seed: int,
     split: str,
     level: str | None,
+    form: str,
     params: dict[str, str],
     output: Path | None,
     workers: int | None,
@@ -67,9 +71,10 @@ def generate(
     The same options always give the same bytes, except for what a model writes. Its replies are
     kept in OUTPUT.calls, so run the same command again to resume.
     """
+    from text2opt.benchmarks.forms import check_form, in_form
     from text2opt.benchmarks.generated import generated_rows, save_rows
-    from text2opt.cli.tables import check_new_table, save_table
-    from text2opt.files.table_writer import write_jsonl
+    from text2opt.cli.tables import save_table
+    from text2opt.files.table_writer import check_new_table, write_jsonl
     from text2opt.generation.parallel import open_workers
     from text2opt.generation.recipe import recipes
     from text2opt.generation.solving import ShortfallError
@@ -80,6 +85,9 @@ def generate(
     if family is None:
         raise InputError("Name a family; --list shows them.")
     wanted = recipes(family, split, size, seed, params | {"level": level} if level else params)
+    check_form(form, "text")
+    if form != "text" and (describe_with or not description):
+        raise InputError(f"--form {form} cannot go with --describe-with or --no-description.")
     if output:
         check_new_table(output)
     total = count * len(wanted)
@@ -105,7 +113,7 @@ def generate(
         try:
             for row in source:
                 made += 1
-                yield row
+                yield in_form(row, form)
         except ShortfallError as error:
             shortfall = error
 

@@ -65,8 +65,8 @@ def generate(
     tokenizer: str | None,
 ) -> None:
     """Make samples. The defaults give the `ruler` config, from 1k to 32k tokens."""
-    from text2opt.cli.tables import check_new_table, save_table
-    from text2opt.files.table_writer import write_table
+    from text2opt.cli.tables import save_table
+    from text2opt.files.table_writer import check_new_table, write_table
     from text2opt.ruler.files import CONFIG
     from text2opt.ruler.generation import Generator, RulerRecipe
 

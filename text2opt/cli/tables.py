@@ -8,14 +8,6 @@ from text2opt.errors import InputError
 from text2opt.files.table_writer import Rows
 
 
-def check_new_table(output: Path) -> None:
-    """Raise `InputError` unless `output` can be a new table."""
-    if output.suffix.lower() not in (".jsonl", ".parquet"):
-        raise InputError(f"The output file must end in .jsonl or .parquet, unlike {output}.")
-    if output.exists():
-        raise InputError(f"{output} already exists.")
-
-
 def save_table(save: Callable[[Rows, Path], None], rows: Rows, total: int, output: Path) -> None:
     """Write the rows with `save`, and show a progress bar."""
 

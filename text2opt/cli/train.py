@@ -11,6 +11,7 @@ _job = options.together(
     options.run_folder,
     click.option("--model", help="A Hub id or a folder."),
     click.option("--dataset", help="A config, a Hub id or a path."),
+    click.option("--test-problems", help="refuse, drop or keep those of known test sets."),
     options.repeated(
         "--eval-dataset", read=list, help="Measured before and after training. May be repeated."
     ),

@@ -146,6 +146,17 @@ def paths_and_texts(files: Files) -> dict[str, str | Path]:
     return {name: it if isinstance(it, str) else it.path for name, it in files.items()}
 
 
+def as_texts(files: Files) -> dict[str, str]:
+    """Return each file's content, for a machine that lacks the cache.
+
+    Bytes that are not UTF-8 become surrogate escapes, which the sandbox writes back as they were.
+    """
+    return {
+        name: it if isinstance(it, str) else it.path.read_bytes().decode(errors="surrogateescape")
+        for name, it in files.items()
+    }
+
+
 def files_from_json(stored: Mapping[str, Any]) -> dict[str, str | Cached]:
     """Read and validate the output of `files_to_json`, which may be untrusted."""
     files: dict[str, str | Cached] = {}

@@ -6,9 +6,18 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from text2opt.errors import InputError
 from text2opt.files.atomic_write import replacing
 
 Rows = Iterable[Mapping[str, Any]]
+
+
+def check_new_table(output: Path) -> None:
+    """Raise `InputError` unless `output` can be a new table."""
+    if output.suffix.lower() not in (".jsonl", ".parquet"):
+        raise InputError(f"The output file must end in .jsonl or .parquet, unlike {output}.")
+    if output.exists():
+        raise InputError(f"{output} already exists.")
 
 
 def write_table(

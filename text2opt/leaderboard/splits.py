@@ -8,7 +8,7 @@ from pathlib import Path
 
 from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.bundled import CONFIGS
-from text2opt.benchmarks.loading import DEFAULT_DATASET, benchmark_name, fingerprint, load_rows
+from text2opt.benchmarks.loading import fingerprint, load_rows, public_name
 from text2opt.benchmarks.rows import DIFFICULTY
 from text2opt.errors import InputError
 from text2opt.families import FAMILIES
@@ -82,12 +82,6 @@ class Split:
             return str(row["id"])
         # A generated id spells out the seed, from which anyone could make the labels.
         return hashlib.sha256(f"{row['id']}\n{row['description']}".encode()).hexdigest()[:16]
-
-
-def public_name(dataset: str) -> str | None:
-    """The name of the config or benchmark that `dataset` stands for, or None for other data."""
-    name = "default" if dataset == DEFAULT_DATASET else dataset
-    return name if name in CONFIGS else benchmark_name(dataset)
 
 
 @cache

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,9 @@ from text2opt.sandbox.limits import MEGABYTE, Limits
 
 _PREFIX = "text2opt-scratch-"
 _GRACE_SECONDS = 60
+
+_NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""The lone surrogates that do not stand for a byte of a binary file."""
 
 
 class Scratch:
@@ -57,7 +61,7 @@ class Scratch:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
             if isinstance(content, str):
                 with open(path, "wb") as file:
-                    file.write(content.encode(errors="replace"))
+                    file.write(_NO_BYTE.sub("?", content).encode(errors="surrogateescape"))
             else:
                 shutil.copyfile(content, path)
 

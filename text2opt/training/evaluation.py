@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from text2opt.benchmarks.held_out import refuse_overlap
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.commands.evaluation import run_eval
 from text2opt.errors import RESUME, Text2OptError
@@ -14,7 +15,7 @@ from text2opt.models.base import digest
 from text2opt.problem import Row
 from text2opt.sandbox.support import require_support
 from text2opt.strategies.base import make_strategy
-from text2opt.training.examples import has_bind_form, model_source, refuse_overlap
+from text2opt.training.examples import has_bind_form, model_source
 from text2opt.training.recipe import Recipe
 
 _KEPT = ("accuracy", "stderr", "problems", "truncated", "limited", "extraction")

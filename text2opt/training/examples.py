@@ -1,15 +1,12 @@
 """The checks that training data must pass before any weights are loaded."""
 
-import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from transformers import AutoConfig, AutoTokenizer
 
-from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.errors import InputError
-from text2opt.models.base import digest
 from text2opt.models.local import load_failure
 from text2opt.problem import Reference, Row
 
@@ -81,30 +78,6 @@ def model_source(config: Any) -> dict[str, Any]:
     return {"trust_remote_code": trust, **{k: given[k] for k in ("revision",) if k in given}}
 
 
-def refuse_overlap(training: Sequence[Row], held_out: Iterable[Row], name: str) -> None:
-    """Raise InputError if a `training` problem is also in `held_out`, the dataset called `name`."""
-    seen = {trait for row in held_out for trait in _traits(row)}
-    if shared := [row["id"] for row in training if not seen.isdisjoint(_traits(row))]:
-        raise InputError(
-            f"{len(shared):,} of the training problems, such as {shared[0]!r}, are also in {name}."
-        )
-
-
-def refuse_test_problems(training: Sequence[Row]) -> None:
-    """Raise InputError if a `training` problem is in one of text2opt's own test splits."""
-    for config in ("default", "discrete"):
-        refuse_overlap(training, bundled_rows(config, "test"), "text2opt's test split")
-
-
 def has_bind_form(row: Row) -> bool:
     """Whether the problem can also be posed with its data given to the program."""
     return "bind" in Reference.from_json(row["reference"]).notes
-
-
-def _traits(row: Row) -> Iterator[str]:
-    """Hashes of the row's instance and of its wording. Rows that share one are the same problem."""
-    if instance := json.loads(row["data"] or "null"):
-        yield digest("instance", row["category"], instance)
-    # Where the program is given its data, many problems share their words.
-    is_given = Reference.from_json(row["reference"]).data is not None
-    yield digest("words", row["description"].split(), instance if is_given else None)

@@ -9,13 +9,13 @@ from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
 from text2opt.benchmarks.bind import bind_row
-from text2opt.benchmarks.loading import load_rows
+from text2opt.benchmarks.held_out import training_rows
 from text2opt.errors import InputError
 from text2opt.grading.reward import SolverReward
 from text2opt.problem import Reference
 from text2opt.training.arguments import trainer_config
 from text2opt.training.evaluation import plan_evaluations
-from text2opt.training.examples import ExampleTokenizer, has_bind_form, refuse_test_problems
+from text2opt.training.examples import ExampleTokenizer, has_bind_form
 from text2opt.training.job import TrainingJob
 from text2opt.training.recipe import GrpoRecipe
 
@@ -37,8 +37,7 @@ def train_grpo(recipe: GrpoRecipe, output: Path) -> dict[str, Any] | None:
     )
     defaults = {"max_completion_length": 2048, "learning_rate": 1e-5 if recipe.lora_rank else 1e-6}
     config = trainer_config(GRPOConfig, recipe, output, defaults, _FIXED)
-    rows = load_rows(recipe.dataset, recipe.split)
-    refuse_test_problems(rows)
+    rows = list(training_rows(recipe.dataset, recipe.split, recipe.test_problems))
     if recipe.bind:
         rows = [bind_row(row) if has_bind_form(row) else row for row in rows]
     _check_references(reward, [Reference.from_json(row["reference"]) for row in rows])

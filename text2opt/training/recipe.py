@@ -16,6 +16,7 @@ from pydantic import (
     ValidationError,
 )
 
+from text2opt.benchmarks.held_out import Policy
 from text2opt.errors import InputError
 from text2opt.files.records import column_name, read_text
 
@@ -24,6 +25,7 @@ Names = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str)
 _INCIDENTAL = {
     *("eval_dataset", "eval_split", "eval_limit", "eval_max_tokens", "unconfined", "workers"),
     *("ray", "logging_steps", "report_to", "save_steps", "save_total_limit"),
+    "test_problems",  # its effect is in the fingerprint of the rows
 }
 
 
@@ -41,6 +43,7 @@ class Recipe(BaseModel):
     """0 trains all weights."""
     skip_long: bool = False
     """Leave out and count the examples that do not fit, rather than refuse them."""
+    test_problems: Policy = "refuse"
     eval_dataset: Names = []
     eval_split: str = "test"
     eval_limit: PositiveInt | None = None

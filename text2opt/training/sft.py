@@ -8,12 +8,12 @@ from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
 from text2opt.benchmarks.bundled import SFT_CONFIGS
-from text2opt.benchmarks.loading import load_rows
+from text2opt.benchmarks.held_out import training_rows
 from text2opt.benchmarks.sft import sft_example
 from text2opt.errors import InputError
 from text2opt.training.arguments import trainer_config
 from text2opt.training.evaluation import plan_evaluations
-from text2opt.training.examples import ExampleTokenizer, refuse_test_problems
+from text2opt.training.examples import ExampleTokenizer
 from text2opt.training.job import TrainingJob
 from text2opt.training.recipe import SftRecipe
 
@@ -31,9 +31,8 @@ def train_sft(recipe: SftRecipe, output: Path) -> dict[str, Any] | None:
     recipe = recipe.model_copy(update={"task": task})
     defaults = {"max_length": None, "learning_rate": 2e-4 if recipe.lora_rank else 2e-5}
     config = trainer_config(SFTConfig, recipe, output, defaults, _FIXED)
-    rows = load_rows(recipe.dataset, recipe.split)
+    rows = list(training_rows(recipe.dataset, recipe.split, recipe.test_problems))
     wanted = [sft_example(row, task) for row in rows]
-    refuse_test_problems(rows)
     strategy = "two-phase" if task == "binding" else "direct"
     evaluations = list(plan_evaluations(recipe, config, strategy, rows))
     tokens = ExampleTokenizer(recipe.model, config)
