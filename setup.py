@@ -10,6 +10,7 @@ EXTRAS = {
     "anthropic": ["anthropic>=1"],
     "semopt": ["z3-solver>=4.13"],
     "ray": ["ray>=2.55"],
+    "serve": ["starlette>=0.40", "uvicorn>=0.30"],
     "vllm": ["vllm>=0.36"],
     # tokenizers 1 has another interface, and transformers does not take it.
     "ruler": ["matplotlib>=3.8", "tokenizers>=0.21,<1"],
@@ -33,6 +34,7 @@ EXTRAS["dev"] = [
     *EXTRAS["ray"],
     *EXTRAS["ruler"],
     *EXTRAS["semopt"],
+    *EXTRAS["serve"],
     *EXTRAS["train"],
     "transformers[serving]",
     "build",
@@ -86,6 +88,7 @@ setup(
         # gurobipy's matrix interface needs it, and replies use that.
         "scipy>=1.15",  # the HiGHS in earlier ones can run past its time limit
         "seccompy>=0.2,<0.3",
+        "urllib3>=2",
         "wrapt>=1.17",
     ],
     extras_require=EXTRAS,

@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from text2opt.grading.results import Verdict as Verdict
     from text2opt.grading.reward import SolverReward as SolverReward
     from text2opt.grading.reward import solver_reward as solver_reward
+    from text2opt.grading.reward_values import Score as Score
     from text2opt.grading.stored_results import StoredResult as StoredResult
+    from text2opt.integrations.verl import compute_score as compute_score
     from text2opt.models.base import ContextError as ContextError
     from text2opt.models.base import Model as Model
     from text2opt.models.base import ModelSettings as ModelSettings
@@ -79,6 +81,8 @@ _EXPORTS = {
     "Verdict": "grading.results",
     "solver_reward": "grading.reward",
     "SolverReward": "grading.reward",
+    "Score": "grading.reward_values",
+    "compute_score": "integrations.verl",
     "Environment": "environment",
     "Text2OptError": "errors",
     "InputError": "errors",

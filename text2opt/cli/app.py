@@ -32,6 +32,7 @@ COMMANDS = {
     "publish": "text2opt.cli.publish:publish",
     "doctor": "text2opt.cli.doctor:doctor",
     "train": "text2opt.cli.train:train",
+    "serve": "text2opt.cli.serve:serve",
     "ruler": "text2opt.cli.ruler:ruler",
 }
 

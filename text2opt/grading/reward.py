@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
@@ -18,6 +18,7 @@ from text2opt.grading.replies import completion_text
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.reward_values import (
     ANSWERED,
+    FIGURES,
     Score,
     instances_of,
     is_near_miss,
@@ -30,7 +31,6 @@ from text2opt.parallel import for_each
 from text2opt.problem import Reference
 
 _Pair = tuple[str, Reference]
-_LOGGED_COLUMNS = ("rules_kept", "gap", "variables", "constraints")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +99,7 @@ class SolverReward:
         scores = self.score_all(completions, reference)
         if log_extra:
             log_extra("verdict", [score.verdict.value for score in scores])
-            for name in _LOGGED_COLUMNS:
+            for name in FIGURES:
                 log_extra(name, [getattr(score, name) for score in scores])
         if log_metric and (metrics := [score.metrics() for score in scores]):
             for name in metrics[0]:
@@ -112,8 +112,7 @@ class SolverReward:
         It is thread-safe. Unless `workers` is set, the calls of all of this user's processes
         together run one program for each core.
         """
-        is_shared = self.workers is None and self.ray is None and self.url is None
-        with free_core() if is_shared else nullcontext():
+        with nullcontext() if self.url else self.core():
             return self.score_all([completion], [reference])[0]
 
     def score_all(self, completions: Sequence[Any], references: Sequence[Any]) -> list[Score]:
@@ -197,8 +196,12 @@ class SolverReward:
         return float(self.partial_credit) if is_near_miss(results[0], reference) else 0.0
 
     def grader(self) -> Grader:
-        """Return the warm grader that runs this reward's programs, if it has no `url`."""
+        """Return the warm grader with this reward's settings. It takes no notice of `url`."""
         return warm_grader(self._settings())
+
+    def core(self) -> AbstractContextManager[None]:
+        """Hold a core as `score` does, for a program that you run on `grader()` yourself."""
+        return free_core() if self.workers is None and self.ray is None else nullcontext()
 
     def _settings(self) -> GradingSettings:
         share = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))

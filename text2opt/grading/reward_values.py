@@ -12,6 +12,7 @@ from text2opt.grading.solutions.plans import rule_on_plan
 from text2opt.plans.shapes import ListOf
 from text2opt.problem import PlanContract, Reference
 
+FIGURES = ("rules_kept", "gap", "variables", "constraints")
 ANSWERED = (Verdict.CORRECT, Verdict.WRONG_OBJECTIVE, Verdict.WRONG_SOLUTION, Verdict.NO_OPTIMUM)
 """The shaped reward runs a program on the next instance only after one of these verdicts."""
 
@@ -44,14 +45,19 @@ class Score:
     """The objective's relative distance from the optimum, capped at 1. With no objective, 1."""
     variables: int = 0
     constraints: int = 0
+    seconds: float = 0.0
+    """The program's CPU time, on all instances together."""
     timed_out: bool = False
     """On any instance, though the verdict may come from an earlier one."""
 
+    def figures(self) -> dict[str, float]:
+        """Return the rules kept, the gap and the model's size."""
+        return {name: float(getattr(self, name)) for name in FIGURES}
+
     def metrics(self) -> dict[str, float]:
-        """Return the figures as numbers that can be averaged. The keys are always the same."""
-        names = ("rules_kept", "gap", "variables", "constraints")
-        verdicts = {f"verdict/{one.value}": float(one is self.verdict) for one in Verdict}
-        return {name: float(getattr(self, name)) for name in names} | verdicts
+        """Return the figures and a flag for each verdict, all as numbers that can be averaged."""
+        flags = {f"verdict/{one.value}": float(one is self.verdict) for one in Verdict}
+        return self.figures() | flags
 
 
 def score_of(results: Sequence[Result], reward: float) -> Score:
@@ -67,6 +73,7 @@ def score_of(results: Sequence[Result], reward: float) -> Score:
         gap=min(1.0, _gap(result.twins[-1] if result.twins else result)),
         variables=result.variable_count or 0,
         constraints=result.constraint_count or 0,
+        seconds=sum(one.seconds for one in results),
         timed_out=any(map(_timed_out, results)),
     )
 
@@ -143,7 +150,7 @@ def _gap(result: Result) -> float:
 
 
 def _timed_out(result: Result) -> bool:
-    return Verdict.TIMEOUT in (result.verdict, result.failure)
+    return any(Verdict.TIMEOUT in (run.verdict, run.failure) for run in (result, *result.twins))
 
 
 def _is_stub(result: Result, reference: Reference) -> bool:
