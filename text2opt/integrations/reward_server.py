@@ -63,8 +63,8 @@ def serve(
     token = os.environ.get(TOKEN_VARIABLE, "")
     if not _TOKEN.fullmatch(token) and (token or not _is_loopback(host)):
         raise InputError(
-            f"To listen on {host or 'every address'}, set {TOKEN_VARIABLE} to a secret of 16 or more "
-            "letters, digits, dashes or underscores."
+            f"To listen on {host or 'every address'}, set {TOKEN_VARIABLE} to a secret of "
+            "16 or more letters, digits, dashes or underscores."
         )
     files = _files_of(datasets, split)
     if fault := reward.faults([as_reference(0)])[0]:
