@@ -166,7 +166,7 @@ def test_a_job_that_saved_nothing_does_not_bar_the_next(train, tiny_model, tmp_p
         ({"model_init_kwargs": {"token": "hf_secret"}}, "set HF_TOKEN"),
         ({"dataset": "bind"}, "needs the numbers in the description"),
         ({"dataset": "binding", "task": "end_to_end"}, "not for the task"),
-        ({"dataset": "jssp", "split": "test"}, "also in text2opt's test split"),
+        ({"dataset": "jssp", "split": "test"}, "holds test problems"),
         ({"eval_dataset": "discrete"}, "text2opt's own families"),
     ],
 )
