@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from text2opt.models.providers import load_model as load_model
     from text2opt.plans.audit import Audit as Audit
     from text2opt.problem import Task as Task
+    from text2opt.reports.recorded_outcomes import disagreements as disagreements
     from text2opt.reports.writing import report as report
     from text2opt.runs.loading import load_run as load_run
     from text2opt.runs.loading import load_runs as load_runs
@@ -71,6 +72,7 @@ _EXPORTS = {
     "load_run": "runs.loading",
     "load_runs": "runs.loading",
     "report": "reports.writing",
+    "disagreements": "reports.recorded_outcomes",
     "load_benchmark": "benchmarks.loading",
     "generate_dataset": "benchmarks.builder",
     "sft_dataset": "benchmarks.sft",

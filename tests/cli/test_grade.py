@@ -180,9 +180,9 @@ def accuracies(folder):
 def test_each_model_gets_a_run_of_its_own(cli, tmp_path):
     (tmp_path / "r.jsonl").write_text(jsonl(MODELS))
     table = [line.split() for line in cli("grade", "r.jsonl", "-o", "out").stdout.splitlines()]
-    assert table[1:3] == [
-        ["org/m1", "100.0%", "0.0%", "2", "2"],
-        ["../m2", "0.0%", "0.0%", "1", "1"],
+    assert [" ".join(row) for row in table[1:3]] == [
+        "org/m1 100.0% (95% interval 34.2% to 100.0%) 2 2",
+        "../m2 0.0% (95% interval 0.0% to 79.3%) 1 1",
     ]
     assert accuracies(tmp_path / "out") == {"org/m1": 1, "../m2": 0}
     assert load_run(tmp_path / "out/m2").replies["a", 0].text == MODELS[1]["response"]

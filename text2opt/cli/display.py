@@ -57,13 +57,15 @@ def accuracy_line(summary: Mapping[str, Any], count: int, unit: str) -> str:
 def finish(summary: Mapping[str, Any], output: Path, advice: str = RESUME) -> None:
     """Print a run's closing table, and exit with status 1 and `advice` if it is incomplete."""
     counts = sorted(summary["verdicts"].items(), key=lambda item: -item[1])
-    _print_table([("verdict", "replies"), *((verdict, f"{count:,}") for verdict, count in counts)])
+    print_table([("verdict", "replies"), *((verdict, f"{count:,}") for verdict, count in counts)])
     if summary["accuracy"] is None:
         print("No reply could be scored.")
     else:
         print(accuracy_line(summary, summary["problems"], "problem"))
     if _has_own_score(summary):
         print(f"score {score_text(summary)}")
+    if edition := _edition(summary):
+        print(f"Edition: {edition}")
     if summary.get("dataset_problems"):
         print(f"Problems of the dataset that this covers: {_coverage(summary)}")
     for line in _details(summary, output):
@@ -74,9 +76,9 @@ def finish(summary: Mapping[str, Any], output: Path, advice: str = RESUME) -> No
         sys.exit(1)
 
 
-def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path) -> None:
-    """Print one table of the runs whose folders lie in `output`, given by the folders' names.
-    Exit with status 1 if any is incomplete."""
+def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path, more: str = "") -> None:
+    """Print a table of the runs whose folders lie in `output`, given by the folders' names, and
+    then `more`. Exit with status 1 if any is incomplete."""
     first = next(iter(summaries.values()))
     table: list[Sequence[str]] = [("model", "accuracy", "problems", "replies")]
     table += [
@@ -91,7 +93,9 @@ def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path) -> Non
     if any(map(_has_own_score, summaries.values())):
         scores = map(score_text, summaries.values())
         table = [(*row, score) for row, score in zip(table, ("score", *scores), strict=True)]
-    _print_table(table)
+    print_table(table)
+    if more:
+        print(printable(more), end="\n\n")
     for name, summary in summaries.items():
         if lines := list(_details(summary, output / name)):
             print(printable("\n  ".join([f"{summary.get('model', name)}:", *lines])))
@@ -103,11 +107,16 @@ def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path) -> Non
         sys.exit(1)
 
 
+def _edition(summary: Mapping[str, Any]) -> str | None:
+    edition = summary.get("source", {}).get("edition")
+    return edition and f"{summary['dataset'].partition('@')[0]}@{edition}"
+
+
 def _has_own_score(summary: Mapping[str, Any]) -> bool:
     return bool(summary.get("score", summary["accuracy"]) != summary["accuracy"])
 
 
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
+def print_table(rows: Sequence[Sequence[str]]) -> None:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for label, *cells in rows:
         print(label.ljust(first), *map(str.rjust, cells, widths), sep="  ")

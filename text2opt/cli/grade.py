@@ -1,10 +1,15 @@
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from text2opt.cli import options
+
+if TYPE_CHECKING:
+    from text2opt.runs.run import Run, Runs
+
+_SHOWN = 5
 
 
 @click.command()
@@ -18,13 +23,30 @@ from text2opt.cli import options
     "--column",
     "columns",
     form="ROLE=NAME",
-    help="The column that holds the response, id, question, answer, data or model. "
-    "With no NAME, none does.",
+    help="The column that holds the response, id, question, answer, data, model, benchmark or "
+    "seed. With no NAME, none does.",
+)
+@click.option(
+    "--tables",
+    multiple=True,
+    metavar="markdown,csv,latex",
+    help="Also write the table of models against benchmarks, as table.md and so on in --output.",
+)
+@click.option(
+    "--compare-with",
+    metavar="COLUMN",
+    help="List the replies for which this column records another verdict or objective than ours.",
 )
 @options.protocol
 @options.running
 @options.ray
-def grade(responses: Path, output: Path, **keywords: Any) -> None:
+def grade(
+    responses: Path,
+    output: Path,
+    tables: tuple[str, ...],
+    compare_with: str | None,
+    **keywords: Any,
+) -> None:
     """Grade a file of model replies.
 
     Each row has a `response`, and either an `id` or a `question` in the dataset, or its own
@@ -36,18 +58,57 @@ def grade(responses: Path, output: Path, **keywords: Any) -> None:
     """
     from text2opt.cli import display
     from text2opt.commands import grade as command
+    from text2opt.reports.formats import format_names
     from text2opt.runs.run import Runs
 
+    formats = format_names(tables)
     run = command.grade(responses, output=output, **keywords, progress=display.progress)
+    more = _results(run, output, formats) if formats or isinstance(run, Runs) else []
+    if compare_with:
+        more.append(_disagreements(run, output, compare_with))
     if isinstance(run, Runs):
-        display.finish_runs({each.path.name: each for each in run.values()}, output)
+        summaries = {each.path.name: each for each in run.values()}
+        display.finish_runs(summaries, output, "\n\n".join(more))
         return
+    for text in more:
+        print(display.printable(text), end="\n\n")
     if skipped := run.get("skipped_ids"):
         notice = f"Skipped {len(skipped)} not in the dataset, such as {skipped[0]!r:.60}."
         print(display.printable(notice), file=sys.stderr)
     if figures := run.get("solution_checking"):
         print(_coverage(figures), end="\n\n")
     display.finish(run, output)
+
+
+def _results(graded: "Run | Runs", output: Path, formats: set[str]) -> list[str]:
+    """Write the table of models against benchmarks in `formats`, and return what to print."""
+    from text2opt.reports.formats import write_files
+    from text2opt.reports.results_table import ResultsTable, loaded, streamed
+    from text2opt.reports.results_text import results_texts, terminal_text
+    from text2opt.runs.run import Runs
+
+    runs = map(streamed, graded.values()) if isinstance(graded, Runs) else [loaded(graded)]
+    results = ResultsTable(runs)
+    written = write_files(output, results_texts(results, "table", formats))
+    return ["\n".join([terminal_text(results), *(f"Wrote {file}" for file in written)])]
+
+
+def _disagreements(graded: "Run | Runs", output: Path, column: str) -> str:
+    """Write the list of disagreements, and return its counts and its first lines."""
+    from text2opt.reports.formats import Table, comma_separated, write_files
+    from text2opt.reports.recorded_outcomes import Disagreement, disagreements
+
+    found = disagreements(graded, column)
+    table = Table("disagreements", "", Disagreement._fields, list(found))
+    (file,) = write_files(output, {"disagreements.csv": comma_separated(table)})
+    gained = [each for each in found if each.verdict == "correct" and not each.recorded_correct]
+    lost = [each for each in found if each.verdict != "correct" and each.recorded_correct]
+    lines = [
+        f"Replies whose `{column}` differs from our outcome: {len(found):,}. "
+        f"Correct only here: {len(gained):,}. Correct only there: {len(lost):,}.",
+        *(f"  {each}" for each in [*lost[:_SHOWN], *gained[:_SHOWN]] or found[:_SHOWN]),
+    ]
+    return "\n".join([*lines, f"Wrote {file}"])
 
 
 def _coverage(figures: dict[str, Any]) -> str:

@@ -41,7 +41,8 @@ class PackedRun:
     @cached_property
     def name(self) -> str:
         """A folder name from the model, the strategy, the split and a hash of the content."""
-        words = f"{self.provenance.model} {self.provenance.strategy or ''} {self.split.title}"
+        split = self.split.dataset + " bind" * self.split.bound
+        words = f"{self.provenance.model} {self.provenance.strategy or ''} {split}"
         slug = "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:120]
         return f"{slug}-{sha256(self.content).hexdigest()[:8]}"
 

@@ -10,6 +10,7 @@ from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.bundled import CONFIGS
 from text2opt.benchmarks.loading import fingerprint, load_rows, public_name
 from text2opt.benchmarks.rows import DIFFICULTY
+from text2opt.benchmarks.sources import with_edition
 from text2opt.errors import InputError
 from text2opt.families import FAMILIES
 from text2opt.problem import Reference, Row
@@ -43,8 +44,8 @@ class Split:
 
     @property
     def title(self) -> str:
-        """The split's name on the site."""
-        return f"{self.dataset} (bind)" if self.bound else self.dataset
+        """The split's name on the site, with its edition if it has editions."""
+        return with_edition(self.dataset) + " (bind)" * self.bound
 
     @cached_property
     def fingerprint(self) -> str:

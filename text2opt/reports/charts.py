@@ -1,16 +1,17 @@
-"""Lays out line charts. The macro `chart` in templates/parts.html.jinja draws them as SVG."""
+"""Lays out charts. The macro `chart` in templates/parts.html.jinja draws them as SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from text2opt.reports.formats import dollars
 from text2opt.reports.plans import SizeFigures, gap_text
 from text2opt.reports.stats import Estimate
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 420, 270, 58, 10, 226
 
 _INSET = 24
-_MOST_TICKS = 10
+_MOST_TICKS, _MOST_COST_TICKS = 10, 7
 _GAP_TICKS = ("optimal", "0.1%", "1%", "10%", "100%+", "no plan")
 
 Curve = list[tuple[float, Estimate]]
@@ -67,7 +68,37 @@ def accuracy_chart(
 
     series = {n: [point(*each) for each in curve] for n, curve in enumerate(curves) if curve}
     x_ticks = [(across(tick), f"{tick:,.0f}") for tick in ticks]
-    return Chart(title, axis, series, x_ticks, [(_y(n / 4), f"{25 * n}%") for n in range(5)])
+    return Chart(title, axis, series, x_ticks, _share_ticks())
+
+
+def cost_chart(
+    title: str, axis: str, costs: Mapping[int, tuple[float, Estimate]], unit: str = ""
+) -> Chart | None:
+    """A point for each cost and accuracy, or None if there are none.
+
+    The horizontal axis is logarithmic. A cost of zero has a place of its own, at the left.
+    """
+    if not costs:
+        return None
+    paid = [cost for cost, _ in costs.values() if cost > 0]
+    ticks = _round_numbers(min(paid), max(paid)) if paid else []
+    logs = list(map(math.log, ticks))
+    if len(paid) < len(costs):
+        step = (logs[-1] - logs[0]) / 3 if len(logs) > 1 else 1
+        ticks, logs = [0.0, *ticks], [logs[0] - step if logs else 0.0, *logs]
+
+    def across(cost: float) -> float:
+        return _x(math.log(cost) - logs[0] if cost > 0 else 0, logs[-1] - logs[0])
+
+    def point(cost: float, found: Estimate) -> Point:
+        spent = f"{unit}{dollars(cost)}" if unit else f"{cost:,.0f}"
+        text = f"at {spent}: {found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
+        return Point(across(cost), _y(found.value), _y(found.low), _y(found.high), text)
+
+    series = {position: [point(*each)] for position, each in costs.items()}
+    shown = ticks[:: math.ceil(len(ticks) / _MOST_COST_TICKS)]
+    x_ticks = [(across(tick), unit + f"{tick:,.9f}".rstrip("0").rstrip(".")) for tick in shown]
+    return Chart(title, axis, series, x_ticks, _share_ticks())
 
 
 def gap_chart(runs: Sequence[Sequence[SizeFigures]]) -> Chart | None:
@@ -90,6 +121,10 @@ def gap_chart(runs: Sequence[Sequence[SizeFigures]]) -> Chart | None:
     x_ticks = [(x, size) for size, x in places.items()]
     y_ticks = [(_y(n / top), label) for n, label in enumerate(_GAP_TICKS)]
     return Chart("Gap against size", "Size; median gap and quartiles", series, x_ticks, y_ticks)
+
+
+def _share_ticks() -> list[tuple[float, str]]:
+    return [(_y(n / 4), f"{25 * n}%") for n in range(5)]
 
 
 def _x(offset: float, span: float) -> float:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from text2opt.reports.stats import Estimate, difference, p_value
+from text2opt.reports.stats import SIGNIFICANCE, Estimate, difference, p_value
 from text2opt.reports.study import Study
 from text2opt.runs.marks import Mark
 
-SIGNIFICANCE = 0.05
 UNLIKE_MACHINES = (
     "Scores on `scale` depend on the machine, and these were not all graded on like machines. "
     "Grade the replies on one machine before you compare them."

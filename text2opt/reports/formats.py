@@ -1,17 +1,30 @@
-"""Writes tables as Markdown, CSV and LaTeX. No text in a cell can become markup or a formula."""
+"""Writes tables as Markdown, CSV, LaTeX and plain text. No cell can become markup or a formula."""
 
 import csv
 import io
+import math
 import re
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+from text2opt.errors import InputError
+from text2opt.files.atomic_write import replacing
 
 
 class Share(float):
     """A fraction, which is written as a percentage everywhere but in CSV."""
 
 
-Cell = str | int | float | None
+class Figures(NamedTuple):
+    """Numbers that are already written out, such as "75.0 ± 1.2"."""
+
+    text: str
+    is_bold: bool = False
+
+
+Cell = str | int | float | Figures | None
 
 
 class Table(NamedTuple):
@@ -21,7 +34,13 @@ class Table(NamedTuple):
     title: str
     header: Sequence[str]
     rows: list[Sequence[Cell]]
+    note: str = ""
+    has_footer: bool = False
+    """The last row stands apart from the others."""
 
+
+_FORMATS = {"md": "markdown", "tex": "latex"} | {n: n for n in ("markdown", "csv", "latex")}
+_ROWS_ON_A_PAGE = 36
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$@:#]|(?<=www)\.")
 _LATEX = str.maketrans(
@@ -35,8 +54,39 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+        "±": r"$\pm$",
+        "†": r"$^\dagger$",
     }
 )
+
+
+def format_names(texts: str | Iterable[str]) -> set[str]:
+    """The formats that `texts` name, each of which may list several with commas."""
+    listed = [texts] if isinstance(texts, str) else texts
+    names = {name.strip().lower() for text in listed for name in text.split(",")}
+    if unknown := names - _FORMATS.keys():
+        raise InputError(
+            f"There is no table format {min(unknown)!r}; choose markdown, csv or latex."
+        )
+    return {_FORMATS[name] for name in names}
+
+
+def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> list[Path]:
+    """Write each file into `folder` under its name, and return their paths."""
+    for name, content in contents.items():
+        try:
+            with replacing(folder / name) as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+    return [folder / name for name in contents]
+
+
+def dollars(amount: float) -> str:
+    """An amount to the cent, or to two digits if it is smaller."""
+    decimals = max(2, 1 - math.floor(math.log10(amount))) if amount > 0 else 2
+    return f"{amount:,.{decimals}f}"
 
 
 def markdown_text(cell: Cell) -> str:
@@ -48,29 +98,59 @@ def markdown(tables: Sequence[Table]) -> str:
     """The tables as Markdown, each under its title."""
 
     def line(cells: Sequence[Cell]) -> str:
-        return f"| {' | '.join(map(markdown_text, cells))} |\n"
+        texts = (f"**{markdown_text(c)}**" if _is_bold(c) else markdown_text(c) for c in cells)
+        return f"| {' | '.join(texts)} |\n"
 
     return "\n".join(
         f"## {table.title}\n\n{line(table.header)}"
         + f"|{'|'.join(' ---: ' if right else ' --- ' for right in _numeric(table))}|\n"
         + "".join(map(line, table.rows))
+        + f"\n{markdown_text(table.note)}\n" * bool(table.note)
         for table in tables
     )
 
 
 def latex(tables: Sequence[Table]) -> str:
-    """The tables as LaTeX, for the booktabs package."""
+    """The tables as LaTeX, for the booktabs package. A long one is continued on further pages."""
+    parts = [r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit."]
+    for table in tables:
+        for start in range(0, len(table.rows), _ROWS_ON_A_PAGE):
+            parts.append(_latex_float(table, start))
+            # LaTeX can hold only so many floats that it has not yet placed.
+            parts += [r"\clearpage"] * (start > 0)
+    return "\n\n".join(parts) + "\n"
 
+
+def _latex_float(table: Table, start: int) -> str:
     def line(cells: Sequence[Cell]) -> str:
-        return " & ".join(_shown(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+        texts = ((_shown(cell).translate(_LATEX), _is_bold(cell)) for cell in cells)
+        return " & ".join(rf"\textbf{{{t}}}" if is_bold else t for t, is_bold in texts) + r" \\"
 
-    return "% Needs \\usepackage{booktabs}.\n" + "".join(
-        f"\n\\begin{{table}}\n\\centering\n\\caption{{{table.title.translate(_LATEX)}}}\n"
-        f"\\begin{{tabular}}{{{''.join('r' if right else 'l' for right in _numeric(table))}}}\n"
-        f"\\toprule\n{line(table.header)}\\midrule\n{''.join(map(line, table.rows))}"
-        "\\bottomrule\n\\end{tabular}\n\\end{table}\n"
-        for table in tables
+    end = start + _ROWS_ON_A_PAGE
+    body = list(map(line, table.rows[start:end]))
+    if table.has_footer and end >= len(table.rows):
+        body.insert(-1, r"\midrule")
+    caption = table.title + ", continued" * (start > 0) + f". {table.note}" * bool(table.note)
+    alignment = "".join("r" if right else "l" for right in _numeric(table))
+    lines = [
+        *(r"\begin{table}", r"\centering", rf"\caption{{{_one_line(caption).translate(_LATEX)}}}"),
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *(rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header), r"\midrule"),
+        *(*body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
+    ]
+    return "\n".join(lines)
+
+
+def plain(table: Table) -> str:
+    """A table in aligned columns, for a terminal. A star stands for bold."""
+    cells = [["*" * _is_bold(c) + _shown(c) for c in row] for row in (table.header, *table.rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = (
+        "  ".join([label.ljust(first), *map(str.rjust, rest, widths)]).rstrip()
+        for label, *rest in cells
     )
+    return "\n".join([table.title, *lines, *textwrap.wrap(table.note, 100)])
 
 
 def comma_separated(table: Table) -> str:
@@ -99,8 +179,13 @@ def _shown(cell: Cell) -> str:
         Share: "{:.1%}".format,
         int: "{:,}".format,
         float: "{:.3g}".format,
+        Figures: lambda figures: figures.text,
     }
     return "" if cell is None else ways.get(type(cell), _one_line)(cell)
+
+
+def _is_bold(cell: Cell) -> bool:
+    return isinstance(cell, Figures) and cell.is_bold
 
 
 def _numeric(table: Table) -> list[bool]:

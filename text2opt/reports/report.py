@@ -16,10 +16,12 @@ from text2opt.grading.settings import GradingSettings
 from text2opt.models.replay import CALLS
 from text2opt.reports import formats, tables
 from text2opt.reports.charts import Chart, accuracy_chart, gap_chart
-from text2opt.reports.comparison import UNLIKE_MACHINES, compare, mark_unlike_machines
+from text2opt.reports.comparison import UNLIKE_MACHINES, Comparison, compare, mark_unlike_machines
 from text2opt.reports.listing import CompressedTexts, listing
 from text2opt.reports.pages import render_page
 from text2opt.reports.problems import ProblemFinder, find_types
+from text2opt.reports.results_table import ResultsTable, loaded
+from text2opt.reports.results_text import cost_charts, results_texts, shown_table, terminal_text
 from text2opt.reports.study import Study
 from text2opt.runs.loading import read_runs
 from text2opt.runs.run import Run
@@ -39,8 +41,9 @@ class Report:
     """A report on run folders, which `text2opt.report` makes and writes.
 
     `studies` has each run with its figures, in the order given, and `comparisons` tests each
-    against the first. `faults` has a message for each folder that was left out, `notices` has
-    warnings, and `written` lists the files.
+    against the first that has its problems. `results` is the table of models against benchmarks.
+    `faults` has a message for each folder that was left out, `notices` has warnings, and `written`
+    lists the files.
     """
 
     def __init__(
@@ -68,33 +71,42 @@ class Report:
         _shorten_names(self.studies)
         if mark_unlike_machines(self.studies):
             self.notices.append(UNLIKE_MACHINES)
-        pairs = [(other, compare(self.studies[0], other)) for other in self.studies[1:]]
-        self.comparisons = [comparison for _, comparison in pairs if comparison]
-        self.notices += [
-            f"{other.run.name} shares no scored problem with {self.studies[0].run.name}, "
-            "so they are not compared."
-            for other, comparison in pairs
-            if not comparison
-        ]
+        self.results = ResultsTable(loaded(study.run, study.marks) for study in self.studies)
+        self.comparisons: list[Comparison] = []
+        baselines = self.studies[:1]
+        for other in self.studies[1:]:
+            if found := next(filter(None, (compare(each, other) for each in baselines)), None):
+                self.comparisons.append(found)
+                continue
+            baselines.append(other)
+            if not self.results.is_grid:
+                self.notices.append(
+                    f"{other.run.name} shares no scored problem with {baselines[0].run.name}, "
+                    "so they are not compared."
+                )
 
     def __repr__(self) -> str:
         """The scores, the comparisons and the files that were written."""
+        lines = [terminal_text(self.results)] if self.results.is_grid else self._score_lines()
+        if count := self.unanalysed:
+            lines.append(f"Add `analyse=True` to compare models with the reference's ({count:,}).")
+        return "\n".join([*lines, *(f"Wrote {file}" for file in self.written)])
+
+    def _score_lines(self) -> list[str]:
         lines = []
         for study in self.ranked:
             score = study.score
             figures = score and f"{score.value:.1%} ({score.low:.1%} to {score.high:.1%})"
             if study.by_size and study.accuracy:
                 figures = f"score {figures}, accuracy {study.accuracy.value:.1%}"
-            lines.append(f"{study.label}: {figures or 'no reply was scored'}")
-        lines += [
+            edition = f" on {study.run.benchmark}" if "@" in str(study.run.benchmark) else ""
+            lines.append(f"{study.label}: {figures or 'no reply was scored'}{edition}")
+        return lines + [
             f"{pair.other.label} against {pair.baseline.label}: "
             f"{100 * pair.difference.value:+.1f} points on {pair.difference.problems:,} shared, "
             f"p = {pair.p_value:.2g}"
             for pair in self.comparisons
         ]
-        if count := self.unanalysed:
-            lines.append(f"Add `analyse=True` to compare models with the reference's ({count:,}).")
-        return "\n".join([*lines, *(f"Wrote {file}" for file in self.written)])
 
     @property
     def ranked(self) -> list[Study]:
@@ -137,16 +149,23 @@ class Report:
 
     def files(self, stem: str, table_formats: Collection[str] = ()) -> dict[str, bytes]:
         """The page, and the tables in `table_formats`, under file names that start with `stem`."""
-        texts = {}
-        summary = tables.summary_tables(self.ranked, self.comparisons) if table_formats else []
+        files = {f"{stem}.html": self._page()}
+        if not table_formats:
+            return files
+        summary = tables.summary_tables(self.ranked, self.comparisons)
+        note = f"Problems: {'; '.join(self.results.benchmarks.values())}."
+        noted = [shown_table(self.results), *(table._replace(note=note) for table in summary)]
+        texts = results_texts(self.results, f"{stem}-results", table_formats)
         if "markdown" in table_formats:
-            texts[f"{stem}-tables.md"] = formats.markdown(summary)
+            texts[f"{stem}-tables.md"] = formats.markdown(noted)
         if "latex" in table_formats:
-            texts[f"{stem}-tables.tex"] = formats.latex(summary)
+            texts[f"{stem}-tables.tex"] = formats.latex(noted)
         if "csv" in table_formats:
+            editions = {study.label: self.results.editions(study.run) for study in self.studies}
             for table in (*summary, tables.replies_table(self.studies)):
-                texts[f"{stem}-{table.name}.csv"] = formats.comma_separated(table)
-        return {f"{stem}.html": self._page(), **{n: text.encode() for n, text in texts.items()}}
+                whole = tables.with_editions(table, editions)
+                texts[f"{stem}-{table.name}.csv"] = formats.comma_separated(whole)
+        return files | {name: text.encode() for name, text in texts.items()}
 
     def _page(self) -> bytes:
         studies = self.ranked
@@ -161,6 +180,8 @@ class Report:
             script="report.js",
             report=self,
             studies=studies,
+            results=shown_table(self.results) if len(studies) > 1 or self.results.is_grid else None,
+            cost_charts=cost_charts(self.results),
             marks=list(dict.fromkeys(mark for study in studies for mark in study.marks)),
             measure=tables.measure(studies),
             verdicts=tables.verdicts_seen(studies),
@@ -199,21 +220,19 @@ def _settings_shown(studies: list[Study]) -> dict[str, list[str]]:
         return "" if value is None else str(value)
 
     rows = {key: [shown(study.run.get(key)) for study in studies] for key in _SETTINGS_SHOWN}
+    rows["dataset"] = [shown(study.run.benchmark) for study in studies]
     rows["machine"] = ["; ".join(map(str, study.machines)) for study in studies]
     rows["remarks"] = ["; ".join(remark_lines(study.run.summary)) for study in studies]
     return {key.replace("_", " "): values for key, values in rows.items() if any(values)}
 
 
 def _charts(studies: list[Study]) -> list[Chart | None]:
-    costs = [[(s.mean_tokens, s.accuracy)] if s.mean_tokens and s.accuracy else [] for s in studies]
-    costs = costs if sum(map(bool, costs)) > 1 else []
     tokens = [study.accuracy_against(study.tokens) for study in studies]
     lengths = [[] if study.tokens else study.accuracy_against(study.lengths) for study in studies]
     bands = "in bands of problems"
     return [
         accuracy_chart("pass@k", "Samples, k", [s.pass_at_k for s in studies], counts=True),
         accuracy_chart("Repair", "Rounds", [study.repair for study in studies], counts=True),
-        accuracy_chart("Accuracy against cost", "Mean tokens per answer", costs),
         accuracy_chart("Accuracy against tokens", f"Tokens per answer, {bands}", tokens),
         accuracy_chart("Accuracy against length", f"Characters per reply, {bands}", lengths),
     ]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
 from text2opt.intervals import Z, wilson_interval
+
+SIGNIFICANCE = 0.05
 
 _SIGN_FLIPS = 100_000
 
@@ -67,6 +67,8 @@ def p_value(changes: Sequence[float]) -> float:
             ways = ways * (count - k) // (k + 1)
             tail += ways
         return min(1.0, float(2 * tail / 2**count))
+    import numpy as np  # here, since `grade` needs it only for such a test
+
     random = np.random.default_rng(0)
     sums = sum(
         size * (2 * random.binomial(count, 0.5, _SIGN_FLIPS) - count)

@@ -1,6 +1,6 @@
 """A report's figures as plain tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from text2opt.grading.results import Verdict
 from text2opt.reports.comparison import Comparison
@@ -76,6 +76,16 @@ def replies_table(studies: Sequence[Study]) -> Table:
             family = study.problems[id].family
             rows.append((label, id, sample, family, *outcome, notes or None, *figures, *plan))
     return Table("replies", "Replies", header, rows)
+
+
+def with_editions(table: Table, editions: Mapping[str, str]) -> Table:
+    """The table with a last column for the benchmarks of each row's run, given by its label."""
+    if "Run" in table.header:
+        cells = [editions[str(row[table.header.index("Run")])] for row in table.rows]
+    else:
+        cells = ["; ".join(dict.fromkeys(editions.values()))] * len(table.rows)
+    rows: list[Sequence[Cell]] = [(*row, cell) for row, cell in zip(table.rows, cells, strict=True)]
+    return table._replace(header=(*table.header, "Benchmark"), rows=rows)
 
 
 def _cells(estimate: Estimate | None) -> tuple[Cell, ...]:

@@ -6,15 +6,13 @@ from pathlib import Path
 from text2opt.benchmarks.loading import as_dataset
 from text2opt.commands.grade import Progress, no_progress
 from text2opt.errors import InputError
-from text2opt.files.atomic_write import replacing
 from text2opt.files.memory_tables import Source
 from text2opt.grading.settings import GradingSettings
+from text2opt.reports.formats import format_names, write_files
 from text2opt.reports.report import Report
 from text2opt.runs.run import Run
 
 RunOrFolder = Run | str | Path
-
-_FORMATS = {"md": "markdown", "tex": "latex"} | {n: n for n in ("markdown", "csv", "latex")}
 
 
 def report(
@@ -32,8 +30,9 @@ def report(
 ) -> Report:
     """Write a self-contained page on one run or several, on which any two can be compared.
 
-    Returns the report. It prints as the scores and each run's comparison with the first.
-    Its `written` lists its files. The keywords that are not listed here are those of `grade`.
+    Returns the report. It prints as the scores and each run's comparison with the first, or for a
+    grid as models against benchmarks. Its `written` lists its files.
+    The keywords that are not listed here are those of `grade`.
 
     Args:
         runs: A `Run` or its folder, a list of those, or `Runs`.
@@ -44,7 +43,7 @@ def report(
         skip_damaged: Leave out a damaged folder and name it in the report's `faults`. Otherwise
             it raises `InputError`.
     """
-    formats = _formats([tables] if isinstance(tables, str) else tables)
+    formats = format_names(tables)
     if isinstance(runs, Run | str | Path):
         runs = [runs]
     listed = runs.values() if isinstance(runs, Mapping) else runs
@@ -58,20 +57,5 @@ def report(
     page = Path(output).expanduser()
     if page.suffix.lower() != ".html" or page.is_dir():
         page /= "report.html"
-    for name, content in made.files(page.stem, formats).items():
-        try:
-            with replacing(page.parent / name) as file:
-                file.write(content)
-        except OSError as error:
-            raise InputError(f"Cannot write to {page.parent}: {error.strerror}.") from error
-        made.written.append(page.parent / name)
+    made.written = write_files(page.parent, made.files(page.stem, formats))
     return made
-
-
-def _formats(texts: Iterable[str]) -> set[str]:
-    names = {name.strip().lower() for text in texts for name in text.split(",")}
-    if unknown := names - _FORMATS.keys():
-        raise InputError(
-            f"There is no table format {min(unknown)!r}; choose markdown, csv or latex."
-        )
-    return {_FORMATS[name] for name in names}

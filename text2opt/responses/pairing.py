@@ -12,7 +12,7 @@ from text2opt.files.disk_dict import DiskDict
 from text2opt.grading.references import as_reference, has_reference
 from text2opt.problem import Reference
 from text2opt.responses.problem_index import ProblemIndex, plain_words
-from text2opt.responses.reply_rows import ReplyRow, unnamed_id
+from text2opt.responses.reply_rows import ReplyRow, named_benchmark, unnamed_id
 
 _SAME_ANSWER = 1e-2
 """A relative tolerance. It is loose, as it tells problems apart and grades nothing."""
@@ -58,6 +58,7 @@ class Pairing:
         self._counts: defaultdict[str | None, Counter[Event]] = defaultdict(Counter)
         self._first_row: dict[Event, str] = {}
         self._unnamed: DiskDict[str, str] = DiskDict()
+        self._benchmarks: DiskDict[str, str] = DiskDict()
         self._turns: Counter[tuple[str | None, str]] = Counter()
 
     def pair(self, row: ReplyRow) -> Pair:
@@ -84,6 +85,10 @@ class Pairing:
     def _own(self, row: ReplyRow) -> Pair:
         reference = as_reference({**row.fields, "question": row.question})
         if id := next(iter(row.ids.values()), None):
+            # Benchmarks each number their own problems, so only the first keeps the bare id.
+            if benchmark := named_benchmark(row.fields):
+                first = self._benchmarks[id] = self._benchmarks.get(id) or benchmark
+                id = id if first == benchmark else f"{id} ({benchmark})"
             return Pair(id, reference)
         id = unnamed_id(row.position)
         if row.question and not row.is_prompt:  # Rows that repeat a problem are its samples.

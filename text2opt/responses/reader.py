@@ -19,6 +19,8 @@ from text2opt.responses.problem_index import ProblemIndex
 from text2opt.responses.reply_rows import ReplyRow, check_columns, read_reply_rows, read_stored_rows
 
 MAX_MODELS = 200
+OUTSIDE = "outside_dataset"
+"""Set in a result that was graded by its row's own answer, as the dataset lacks the problem."""
 
 _SUBMISSION_DATASET = "dcp-bench"
 _MOST_HELD, _ROW_OVERHEAD = 8_000_000, 500  # in characters
@@ -87,9 +89,12 @@ class ResponseFile:
         """Whether the dataset has this id. False if no row needed the dataset."""
         return self._index is not None and id in self._index
 
-    def category(self, id: str) -> dict[str, str]:
-        """The `category` column for a result of this problem, if a dataset was used."""
-        return {} if self._index is None else {"category": self._index.category(id)}
+    def category(self, id: str) -> dict[str, Any]:
+        """What a result of this problem says of its place in the dataset, if one was used."""
+        if self._index is None:
+            return {}
+        category = self._index.category(id)
+        return {"category": category} | ({} if category or id in self._index else {OUTSIDE: True})
 
     def dataset_remarks(self, is_used: Callable[[str], bool]) -> dict[str, Any]:
         """The source, errata and flags of the problems whose id `is_used`."""

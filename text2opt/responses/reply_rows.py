@@ -32,6 +32,7 @@ _QUESTION_COLUMNS = tuple(dict.fromkeys(("question", *QUESTION_COLUMNS)))
 """Beside a `question`, a `description` is more likely a note."""
 _PROMPT_COLUMNS = ("prompt", "input", "messages")
 _MODEL_COLUMNS = ("model", "model_name", "model_id", "llm")
+_BENCHMARK_COLUMNS = ("benchmark", "dataset", "dataset_name", "data_source")
 
 _USUAL_NAMES = {
     "response": (*_REPLY_COLUMNS, *_VAGUE_REPLY_COLUMNS),
@@ -42,6 +43,8 @@ _USUAL_NAMES = {
     "model": _MODEL_COLUMNS,
 }
 _KNOWN = frozenset(("reference", *(name for names in _USUAL_NAMES.values() for name in names)))
+# These do not tell a row from the object around the rows, which often has them too.
+_USUAL_NAMES |= {"benchmark": _BENCHMARK_COLUMNS, "seed": ("seed",)}
 _LONGEST_NAME = 200
 _NAME_THE_REPLY = '`columns={"response": NAME}`'
 
@@ -124,7 +127,16 @@ def read_stored_rows(copy: Path) -> Iterator[tuple[str, list[str], dict[str, Any
 
 def model_of(fields: Mapping[str, Any]) -> str | None:
     """The language model that a row names. A `model` that holds a formulation is no name."""
-    for column in _MODEL_COLUMNS:
+    return _name_in(_MODEL_COLUMNS, fields)
+
+
+def named_benchmark(fields: Mapping[str, Any]) -> str | None:
+    """The benchmark that a row names, if it names one."""
+    return _name_in(_BENCHMARK_COLUMNS, fields)
+
+
+def _name_in(columns: tuple[str, ...], fields: Mapping[str, Any]) -> str | None:
+    for column in columns:
         if isinstance(cell := fields.get(column), str | int | float):
             name = row_id(cell)
             if name and len(name) <= _LONGEST_NAME and name.isprintable():
