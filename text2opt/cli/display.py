@@ -99,6 +99,8 @@ def finish_runs(summaries: Mapping[str, Mapping[str, Any]], output: Path, more: 
     for name, summary in summaries.items():
         if lines := list(_details(summary, output / name)):
             print(printable("\n  ".join([f"{summary.get('model', name)}:", *lines])))
+    if edition := _edition(first):
+        print(f"Edition: {edition}")
     print(f"Results: a run folder for each model in {output} (protocol: {first['protocol']})")
     incomplete = [name for name, summary in summaries.items() if not summary["complete"]]
     for name in incomplete:
@@ -149,9 +151,10 @@ def _details(summary: Mapping[str, Any], output: Path) -> Iterator[str]:
         yield from _cause_lines(_causes(output, "unsupported"))
 
 
-def explain_incomplete(output: Path, advice: str = RESUME) -> None:
-    """Print why the run in `output` has `ungraded` rows, and `advice` on what to do."""
-    causes = _causes(output, "ungraded")
+def explain_incomplete(output: Path | list[Path], advice: str = RESUME) -> None:
+    """Print why the runs in `output` have `ungraded` rows, and `advice` on what to do."""
+    folders = output if isinstance(output, list) else [output]
+    causes = sum((_causes(folder, "ungraded") for folder in folders), Counter[str]())
     heading = f"Incomplete: {causes.total()} ungraded. {advice}"
     print(printable("\n".join([heading, *_cause_lines(causes)])), file=sys.stderr)
 

@@ -63,7 +63,8 @@ def grade(
 
     formats = format_names(tables)
     run = command.grade(responses, output=output, **keywords, progress=display.progress)
-    more = _results(run, output, formats) if formats or isinstance(run, Runs) else []
+    runs = list(run.values()) if isinstance(run, Runs) else [run]
+    more = [_results(runs, output, formats)] if formats else _by_benchmark(runs)
     if compare_with:
         more.append(_disagreements(run, output, compare_with))
     if isinstance(run, Runs):
@@ -80,17 +81,40 @@ def grade(
     display.finish(run, output)
 
 
-def _results(graded: "Run | Runs", output: Path, formats: set[str]) -> list[str]:
-    """Write the table of models against benchmarks in `formats`, and return what to print."""
-    from text2opt.reports.formats import write_files
-    from text2opt.reports.results_table import ResultsTable, loaded, streamed
-    from text2opt.reports.results_text import results_texts, terminal_text
-    from text2opt.runs.run import Runs
+def _by_benchmark(runs: "list[Run]") -> list[str]:
+    """Models against benchmarks, if there are several. It reads only summaries, to be quick."""
+    from statistics import fmean
 
-    runs = map(streamed, graded.values()) if isinstance(graded, Runs) else [loaded(graded)]
+    from text2opt.reports.formats import Share, Table, plain
+
+    names = list(dict.fromkeys(name for run in runs for name in run.get("benchmarks", ())))
+    if len(names) < 2:
+        return []
+
+    def cells(found: dict[str, Any]) -> list[Any]:
+        shares = [Share(found[name]["accuracy"]) if name in found else "-" for name in names]
+        if len(found) < len(names):
+            return [*shares, "-", "-"]
+        counts = [found[name]["problems"] for name in names]
+        return [*shares, *(Share(fmean(map(float, shares), each)) for each in (None, counts))]
+
+    rows: list[Any] = [
+        [run.get("model", run.name), *cells(run.get("benchmarks", {}))] for run in runs
+    ]
+    title, header = "Accuracy by the file's own labels", ["model", *names, "macro", "micro"]
+    note = "--tables adds the spread over seeds, and marks the significant leads."
+    return [plain(Table("", title, header, rows, note))]
+
+
+def _results(runs: "list[Run]", output: Path, formats: set[str]) -> str:
+    """Write the whole table of models against benchmarks in `formats`, and return it as text."""
+    from text2opt.reports.formats import write_files
+    from text2opt.reports.results_table import ResultsTable
+    from text2opt.reports.results_text import results_texts, terminal_text
+
     results = ResultsTable(runs)
     written = write_files(output, results_texts(results, "table", formats))
-    return ["\n".join([terminal_text(results), *(f"Wrote {file}" for file in written)])]
+    return "\n".join([terminal_text(results), *(f"Wrote {file}" for file in written)])
 
 
 def _disagreements(graded: "Run | Runs", output: Path, column: str) -> str:

@@ -22,7 +22,7 @@ from text2opt.files.records import format_suffix
 from text2opt.grading.extraction import extract_program
 from text2opt.grading.grader import Grader
 from text2opt.grading.graders import open_grader
-from text2opt.grading.results import Result
+from text2opt.grading.results import Result, Verdict
 from text2opt.grading.scores import Scores
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.solutions.metrics import solution_metrics
@@ -215,16 +215,18 @@ def _figures(
     responses: ResponseFile, batch: _Batch, results: Iterable[dict[str, Any]]
 ) -> dict[str, Any]:
     size = responses.dataset_size
-    outside: DiskDict[str, bool] = DiskDict()
+    outside: DiskDict[str, tuple[int, int]] = DiskDict()  # how many samples are right, of how many
 
     def noted(result: dict[str, Any]) -> dict[str, Any]:
-        if result["verdict"] not in LEFT_OUT and not responses.is_in_dataset(result["id"]):
-            outside[result["id"]] = True
+        if result["verdict"] not in LEFT_OUT and not responses.is_in_dataset(id := result["id"]):
+            right, count = outside.get(id) or (0, 0)
+            outside[id] = right + (result["verdict"] == Verdict.CORRECT), count + 1
         return result
 
-    scores = Scores(map(noted, results) if size else results)
+    scores = Scores(map(noted, results) if size or responses.benchmarks else results)
     optional = {
-        "problems_outside_dataset": len(outside),
+        "problems_outside_dataset": size and len(outside),
+        "benchmarks": _by_benchmark(outside, responses.benchmarks),
         "skipped_ids": sorted(responses.skipped_ids),
         "notices": responses.notices[batch.model],
         "model": batch.model,
@@ -237,3 +239,15 @@ def _figures(
         **{key: value for key, value in optional.items() if value},
         "responses_file": responses.path.name,
     }
+
+
+def _by_benchmark(
+    problems: DiskDict[str, tuple[int, int]], names: DiskDict[str, str]
+) -> dict[str, dict[str, float]]:
+    """The accuracy on each benchmark that the rows name."""
+    totals: dict[str, tuple[float, int]] = {}
+    for id, (right, count) in problems.items():
+        if name := names.get(id):
+            shares, seen = totals.get(name, (0.0, 0))
+            totals[name] = shares + right / count, seen + 1
+    return {name: {"accuracy": total / n, "problems": n} for name, (total, n) in totals.items()}

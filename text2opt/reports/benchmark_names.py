@@ -1,18 +1,13 @@
-"""Tells which benchmark, and which edition of it, a result belongs to."""
+"""Names the columns of the results table: each a benchmark, in one edition."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from text2opt.benchmarks.loading import IN_MEMORY
-from text2opt.benchmarks.sources import SOURCES, STANDARD
-from text2opt.responses.reply_rows import named_benchmark
+from text2opt.benchmarks.sources import STANDARD
 from text2opt.runs.run import Run
-
-_ID_PREFIX = re.compile(r"(.+?)[-_/: ]+\d+")
 
 
 class Benchmark(NamedTuple):
@@ -45,18 +40,6 @@ def dataset_of(run: Run) -> Benchmark | None:
         return None
     fingerprint = run.get("dataset_fingerprint", "") if name == IN_MEMORY else ""
     return Benchmark(name, run.get("split", "test"), run["protocol"], fingerprint=fingerprint)
-
-
-def own_benchmark(run: Run, id: str, fields: Mapping[str, Any]) -> Benchmark:
-    """For a reply with its own label: the benchmark that its row names, or its id begins with."""
-    name = named_benchmark(fields) or ((parts := _ID_PREFIX.fullmatch(id)) and _known(parts[1]))
-    return Benchmark(name or "", protocol=run["protocol"], has_own_labels=True)
-
-
-@cache
-def _known(prefix: str) -> str | None:
-    name = prefix.lower().replace("_", "-")
-    return name if name in SOURCES else None
 
 
 def headings(benchmarks: Iterable[Benchmark]) -> dict[Benchmark, str]:

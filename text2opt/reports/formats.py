@@ -40,7 +40,7 @@ class Table(NamedTuple):
 
 
 _FORMATS = {"md": "markdown", "tex": "latex"} | {n: n for n in ("markdown", "csv", "latex")}
-_ROWS_ON_A_PAGE = 36
+_ROWS_ON_A_PAGE, _MOST_COLUMNS_UNSTACKED = 36, 6
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$@:#]|(?<=www)\.")
 _LATEX = str.maketrans(
@@ -126,6 +126,13 @@ def _latex_float(table: Table, start: int) -> str:
         texts = ((_shown(cell).translate(_LATEX), _is_bold(cell)) for cell in cells)
         return " & ".join(rf"\textbf{{{t}}}" if is_bold else t for t, is_bold in texts) + r" \\"
 
+    def stacked(heading: str) -> str:
+        parts = re.split(r" |(?=@)", _one_line(heading), maxsplit=1)
+        return r"\shortstack[r]{" + r"\\".join(part.translate(_LATEX) for part in parts) + "}"
+
+    header = line(table.header)
+    if len(table.header) > _MOST_COLUMNS_UNSTACKED:
+        header = " & ".join(map(stacked, table.header)) + r" \\"
     end = start + _ROWS_ON_A_PAGE
     body = list(map(line, table.rows[start:end]))
     if table.has_footer and end >= len(table.rows):
@@ -134,9 +141,10 @@ def _latex_float(table: Table, start: int) -> str:
     alignment = "".join("r" if right else "l" for right in _numeric(table))
     lines = [
         *(r"\begin{table}", r"\centering", rf"\caption{{{_one_line(caption).translate(_LATEX)}}}"),
+        r"\smallskip\setlength{\tabcolsep}{4pt}",
         r"\providecommand{\resizebox}[3]{#3}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        *(rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header), r"\midrule"),
+        *(rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"),
         *(*body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
     ]
     return "\n".join(lines)

@@ -20,7 +20,7 @@ from text2opt.reports.comparison import UNLIKE_MACHINES, Comparison, compare, ma
 from text2opt.reports.listing import CompressedTexts, listing
 from text2opt.reports.pages import render_page
 from text2opt.reports.problems import ProblemFinder, find_types
-from text2opt.reports.results_table import ResultsTable, loaded
+from text2opt.reports.results_table import ResultsTable
 from text2opt.reports.results_text import cost_charts, results_texts, shown_table, terminal_text
 from text2opt.reports.study import Study
 from text2opt.runs.loading import read_runs
@@ -71,7 +71,8 @@ class Report:
         _shorten_names(self.studies)
         if mark_unlike_machines(self.studies):
             self.notices.append(UNLIKE_MACHINES)
-        self.results = ResultsTable(loaded(study.run, study.marks) for study in self.studies)
+        marks = {study.run.name: study.marks for study in self.studies}
+        self.results = ResultsTable((study.run for study in self.studies), marks)
         self.comparisons: list[Comparison] = []
         baselines = self.studies[:1]
         for other in self.studies[1:]:
@@ -110,8 +111,10 @@ class Report:
 
     @property
     def ranked(self) -> list[Study]:
-        """The studies from the highest score to the lowest."""
-        return sorted(self.studies, key=lambda study: -study.score.value if study.score else 1)
+        """The studies from the highest score to the lowest. In a grid, benchmark by benchmark."""
+        ranked = sorted(self.studies, key=lambda study: -study.score.value if study.score else 1)
+        is_grid = self.results.is_grid
+        return sorted(ranked, key=lambda study: self.results.editions(study.run) * is_grid)
 
     def _add(self, run: Run, finder: ProblemFinder) -> None:
         problems, notice = finder.problems(run)

@@ -6,17 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from text2opt.benchmarks.loading import benchmark_name
-from text2opt.grading.tallies import LEFT_OUT, score_of
-from text2opt.reports.benchmark_names import Benchmark, dataset_of, headings, own_benchmark
+from text2opt.reports.benchmark_names import Benchmark, dataset_of, headings
 from text2opt.reports.stats import SIGNIFICANCE, p_value
-from text2opt.responses.reader import OUTSIDE, replies_with_rows
-from text2opt.runs.folder import RESPONSES_COPY, RESULTS
-from text2opt.runs.journal import read_journal
-from text2opt.runs.marks import ORACLE, Mark, marks_of
+from text2opt.responses.reader import OUTSIDE
+from text2opt.responses.reply_rows import benchmark_of
+from text2opt.runs.marks import ORACLE, Mark
 from text2opt.runs.run import Run
 
 MACRO, MICRO = "Macro avg", "Micro avg"
@@ -29,39 +28,9 @@ _SETTINGS = (
 """Runs of one model share a row if they agree in these."""
 _LONGEST_SETTING = 40
 
-Fields = Mapping[str, Any]
 BySeed = dict[tuple[Benchmark, str], dict[str, float]]
 """For each benchmark and seed, each problem's mean score over its samples."""
 Labels = defaultdict[Benchmark, dict[str, object]]
-
-
-class Graded(NamedTuple):
-    """A run, its marks, and each result with the other columns of its reply."""
-
-    run: Run
-    marks: Sequence[Mark]
-    results: Iterable[tuple[Fields, Fields]]
-
-
-def loaded(run: Run, marks: Sequence[Mark] | None = None) -> Graded:
-    """Any run, read into memory. `marks` take the place of its own."""
-    fields = {key: reply.fields for key, reply in run.replies.items()}
-    results = ((each.row, fields.get(each.key, {})) for each in run.results)
-    return Graded(run, run.marks if marks is None else marks, results)
-
-
-def streamed(run: Run) -> Graded:
-    """A run that `grade` has just finished. Its results are in the order of its replies."""
-    copy, marks = next(run.path.glob(f"{RESPONSES_COPY}*")), list[Mark]()
-
-    def results() -> Iterable[tuple[Fields, Fields]]:
-        stored = read_journal(run.path / RESULTS)
-        for (_, result), (_, fields) in zip(stored, replies_with_rows(copy), strict=True):
-            found = marks_of(run, [result, fields], complete=run["complete"])
-            marks.extend(mark for mark in found if mark not in marks)
-            yield result, fields
-
-    return Graded(run, marks, results())
 
 
 @dataclass
@@ -85,7 +54,7 @@ class Entrant:
     @property
     def cost(self) -> float | None:
         """The mean cost of an answer in US dollars, or None unless every run's is known."""
-        return self._per_answer([run.get("usage", {}).get("cost") for run in self.runs])
+        return self._per_answer([run.cost for run in self.runs])
 
     @property
     def tokens(self) -> float | None:
@@ -141,8 +110,9 @@ class Column(NamedTuple):
 class ResultsTable:
     """Models against benchmarks. Rows that have the most benchmarks come first, best to worst."""
 
-    def __init__(self, runs: Iterable[Graded]) -> None:
-        self.rows = _entrants(runs)
+    def __init__(self, runs: Iterable[Run], marks: Mapping[str, list[Mark]] | None = None) -> None:
+        """`marks` has each run's by its name, if they are more than its own."""
+        self.rows = _entrants((run, marks[run.name] if marks else run.marks) for run in runs)
         self._problems: defaultdict[Benchmark, set[str]] = defaultdict(set)
         for row in self.rows:
             for benchmark, scores in row.scores.items():
@@ -221,12 +191,12 @@ def _leads(
     return math.fsum(changes) > 0 and p_value(changes) < SIGNIFICANCE
 
 
-def _entrants(runs: Iterable[Graded]) -> list[Entrant]:
+def _entrants(runs: Iterable[tuple[Run, list[Mark]]]) -> list[Entrant]:
     """Runs share a row unless their settings differ, or they repeat a benchmark and a seed."""
     rows: list[Entrant] = []
     known: Labels = defaultdict(dict)
-    for run, marks, results in runs:
-        by_seed = _by_seed(run, results, known)
+    for run, marks in runs:
+        by_seed = _by_seed(run, known)
         settings = {"model": run.get("model") or run.name} | {k: run.get(k) for k in _SETTINGS}
         fitting = (
             r for r in rows if r.settings == settings and by_seed.keys().isdisjoint(r.by_seed)
@@ -245,23 +215,26 @@ def _entrants(runs: Iterable[Graded]) -> list[Entrant]:
     return rows
 
 
-def _by_seed(run: Run, results: Iterable[tuple[Fields, Fields]], known: Labels) -> BySeed:
+def _by_seed(run: Run, known: Labels) -> BySeed:
     """`known` has the labels of the runs so far, and gains this run's."""
     samples: defaultdict[tuple[Benchmark, str], defaultdict[str, list[float]]]
     samples = defaultdict(lambda: defaultdict(list))
     labels: Labels = defaultdict(dict)
     dataset, is_named = dataset_of(run), benchmark_name(run.benchmark or "")
-    for result, fields in results:
-        if result["verdict"] in LEFT_OUT:
-            continue
-        id, seed = result["id"], run.get("seed", fields.get("seed"))
-        benchmark = dataset if dataset and OUTSIDE not in result else own_benchmark(run, id, fields)
-        samples[benchmark, str(seed)][id].append(score_of(result))
+    for result in chain.from_iterable(run.scored.values()):
+        fields = reply.fields if (reply := run.replies.get(result.key)) else {}
+        id, seed = result.id, run.get("seed", fields.get("seed"))
+        benchmark = dataset if dataset and OUTSIDE not in result else _own(run, id, fields)
+        samples[benchmark, str(seed)][id].append(result.score)
         # Errata change a named benchmark's labels, and a plan's may be that of a hidden instance.
-        is_fixed = (is_named and benchmark is dataset) or result.get("checked_by") == "plan"
-        labels[benchmark][id] = None if is_fixed else result["expected"]
+        is_fixed = (is_named and benchmark is dataset) or result.checked_by == "plan"
+        labels[benchmark][id] = None if is_fixed else result.expected
     settled = {benchmark: _variant(benchmark, own, known) for benchmark, own in labels.items()}
     return {(settled[each], seed): _means(lists) for (each, seed), lists in samples.items()}
+
+
+def _own(run: Run, id: str, fields: Mapping[str, Any]) -> Benchmark:
+    return Benchmark(benchmark_of(id, fields) or "", protocol=run["protocol"], has_own_labels=True)
 
 
 def _variant(benchmark: Benchmark, own: dict[str, object], known: Labels) -> Benchmark:
@@ -289,7 +262,7 @@ def _name(row: Entrant, rows: list[Entrant]) -> str:
     return ", ".join([model, *([strategy] if is_mixed and strategy else []), *differing])
 
 
-def _flat(settings: Fields) -> dict[str, str]:
+def _flat(settings: Mapping[str, Any]) -> dict[str, str]:
     """Each setting and option as short text. The oracle has a mark instead."""
     flat = {}
     for key, value in settings.items():

@@ -11,12 +11,19 @@ from typing import Any, NamedTuple
 from text2opt.benchmarks.loading import DEFAULT_DATASET, as_dataset, dataset_name, stream_rows
 from text2opt.benchmarks.remarks import remarks
 from text2opt.errors import InputError
+from text2opt.files.disk_dict import DiskDict
 from text2opt.files.memory_tables import MemoryTable, Source
 from text2opt.grading.replies import Response, Samples
 from text2opt.problem import Reference
 from text2opt.responses.pairing import Pairing
 from text2opt.responses.problem_index import ProblemIndex
-from text2opt.responses.reply_rows import ReplyRow, check_columns, read_reply_rows, read_stored_rows
+from text2opt.responses.reply_rows import (
+    ReplyRow,
+    benchmark_of,
+    check_columns,
+    read_reply_rows,
+    read_stored_rows,
+)
 
 MAX_MODELS = 200
 OUTSIDE = "outside_dataset"
@@ -54,6 +61,8 @@ class ResponseFile:
         """Those of a submission that are not in the dataset, which DCP-Bench passes over too."""
         self.notices: dict[str | None, list[str]] = {}
         """By model, after a pass. The model is None where the file names none."""
+        self.benchmarks: DiskDict[str, str] = DiskDict()
+        """By id, after a pass: the benchmark of each problem whose row names one."""
         self._is_stored_form = True
         self._index: ProblemIndex | None = None
         self._reference = lru_cache(maxsize=64)(self._parse_reference)
@@ -159,7 +168,10 @@ class ResponseFile:
             if paired.row.model not in models:
                 models[paired.row.model] = paired.row.where
                 _check_models(models)
-            self._is_stored_form &= paired.row.stored_id == paired.responses[0].id
+            id = paired.responses[0].id
+            self._is_stored_form &= paired.row.stored_id == id
+            if (name := benchmark_of(id, paired.row.fields)) and not self.is_in_dataset(id):
+                self.benchmarks[id] = name
             yield paired
         if self.skipped_ids and not models:
             raise InputError(

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from text2opt.benchmarks.sources import SOURCES
 from text2opt.errors import InputError
 from text2opt.files.json_tables import ID_COLUMNS
 from text2opt.files.memory_tables import MemoryTable
@@ -133,6 +134,12 @@ def model_of(fields: Mapping[str, Any]) -> str | None:
 def named_benchmark(fields: Mapping[str, Any]) -> str | None:
     """The benchmark that a row names, if it names one."""
     return _name_in(_BENCHMARK_COLUMNS, fields)
+
+
+def benchmark_of(id: str, fields: Mapping[str, Any]) -> str | None:
+    """The benchmark that a row names, or else that its id begins with, as in "nl4opt-017"."""
+    prefix = id.rstrip("0123456789").rstrip("-_/: ").lower().replace("_", "-")
+    return named_benchmark(fields) or (prefix if prefix in SOURCES else None)
 
 
 def _name_in(columns: tuple[str, ...], fields: Mapping[str, Any]) -> str | None:
