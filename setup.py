@@ -69,6 +69,7 @@ setup(
         "click>=8.5",
         "datasets>=4",
         "evaluate>=0.4.6",
+        "genai-prices>=0.4",
         "gurobipy>=13",  # the licence bundled with 12 expired on 2026-11-23
         # 1.15 bundles a HiGHS library that clashes with the one in OR-Tools.
         "highspy>=1.10,!=1.15.*",

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from text2opt.benchmarks.loading import load_benchmark as load_benchmark
     from text2opt.benchmarks.sft import sft_dataset as sft_dataset
     from text2opt.benchmarks.sources import BENCHMARKS as BENCHMARKS
+    from text2opt.commands.costs import Estimate as Estimate
     from text2opt.commands.evaluation import run_eval as run_eval
     from text2opt.commands.export import export as export
     from text2opt.commands.grade import grade as grade
@@ -79,6 +80,7 @@ _EXPORTS = {
     "export": "commands.export",
     "Run": "runs.run",
     "Runs": "runs.run",
+    "Estimate": "commands.costs",
     "StoredResult": "grading.stored_results",
     "Verdict": "grading.results",
     "solver_reward": "grading.reward",

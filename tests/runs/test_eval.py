@@ -272,7 +272,8 @@ def test_refusals_stray_reasoning_and_costs_reach_the_rows_and_the_summary(
     assert [row["verdict"] for row in rows] == ["correct", "no_code", "no_code", "no_code"]
     assert [row["refused"] for row in rows] == [False, True, False, False]
     assert summary["refused"] == 1
-    assert (summary["usage"]["cost"], summary["usage"]["reasoning_tokens"]) == (1.0, 40)
+    assert [row["usage"]["openai/m"].get("cost") for row in rows] == [0.5, 0.5, None, None]
+    assert (summary.cost, summary["usage"]["reasoning_tokens"]) == (None, 40)
     (notice,) = summary["notices"]
     assert notice.startswith("1 of 4 answers had text only in the server's reasoning field")
     kept = {row["id"]: row["reasoning"] for row in read_jsonl(tmp_path / "run/responses.jsonl")}

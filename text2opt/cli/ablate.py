@@ -11,8 +11,9 @@ from text2opt.intervals import accuracy_text
 @click.command()
 @asking.model
 @options.run_folder
-@asking.problems
-@asking.calls
+@asking.problems()
+@asking.calls()
+@asking.framing
 @asking.provider()
 @options.protocol
 @options.running

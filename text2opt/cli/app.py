@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from text2opt.cli.options import as_flags, refuse_repeats
 from text2opt.errors import RESUME, InputError, Text2OptError
 from text2opt.registry import import_plugin
 
@@ -47,6 +48,14 @@ class _App(click.Group):
             self.add_command(resolve_name(COMMANDS[name]), name)
         return super().get_command(ctx, cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            refuse_repeats(command, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -75,7 +84,6 @@ def main() -> None:
         app()
     except Text2OptError as error:
         from text2opt.cli.display import printable
-        from text2opt.cli.options import as_flags
 
         print(printable(as_flags(f"Error: {error}", app)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,6 +1,7 @@
 """The options of the commands that ask a model, named as the keywords of the Python functions."""
 
 import json
+from typing import Any
 
 import click
 
@@ -19,30 +20,49 @@ def _typed(text: str) -> object:
         return text
 
 
-model = click.option(
-    "--model",
-    required=True,
-    metavar="PROVIDER/NAME",
-    help="The provider is hf, vllm, openai, anthropic or replay.",
-)
+def _axis(name: str, *, grid: bool, help: str, **settings: Any) -> options.Decorator:
+    """An option that `eval` may repeat. It then gets a list, as `run_eval` does for a grid."""
+    if not grid:
+        return click.option(name, help=help, **settings)
+    if "default" in settings:
+        settings["default"] = [settings["default"]]
+    return options.repeated(name, read=_one_or_list, help=f"{help} May be repeated.", **settings)
+
+
+def _one_or_list(values: tuple[object, ...]) -> object:
+    return list(values) if len(values) > 1 else values[0] if values else None
+
+
+def _model(*, grid: bool) -> options.Decorator:
+    help = "The provider is hf, vllm, openai, anthropic or replay."
+    return _axis("--model", grid=grid, required=True, metavar="PROVIDER/NAME", help=help)
+
+
+model, models = _model(grid=False), _model(grid=True)
 max_tokens = click.option("--max-tokens", type=int, help="The longest reply, reasoning included.")
 reasoning_effort = click.option("--reasoning-effort", help="Such as low, medium or high.")
 base_url = click.option(
     "--base-url", metavar="URL", help="A compatible server. Its key is TEXT2OPT_API_KEY."
 )
 
-problems = options.together(
-    click.option("--dataset", default="text2opt", help="A config, a Hub id or a path."),
-    options.split,
-    options.repeated("--ids", read=_ids, metavar="ID,ID,...", help="Only these problems."),
-    click.option("--limit", type=int, help="Only the first so many problems."),
-)
+
+def problems(*, grid: bool = False) -> options.Decorator:
+    """The options that choose the problems."""
+    help = "A config, a benchmark, a Hub id or a path." + ' "standard" is the usual six.' * grid
+    return options.together(
+        _axis("--dataset", grid=grid, default="text2opt", help=help),
+        options.split,
+        options.repeated("--ids", read=_ids, metavar="ID,ID,...", help="Only these problems."),
+        click.option("--limit", type=int, help="Only so many problems, sampled across families."),
+    )
 
 
-def strategy(default: str) -> options.Decorator:
+def strategy(default: str, *, grid: bool = False) -> options.Decorator:
     """The options that choose a strategy and its models."""
     return options.together(
-        click.option("--strategy", default=default, help=f"How to ask: {', '.join(STRATEGIES)}."),
+        _axis(
+            "--strategy", grid=grid, default=default, help=f"How to ask: {', '.join(STRATEGIES)}."
+        ),
         options.pairs(
             "--role",
             "roles",
@@ -62,19 +82,30 @@ def strategy(default: str) -> options.Decorator:
     )
 
 
-calls = options.together(
-    options.pairs("--option", "-O", "options", help="An option of the strategy."),
-    click.option("--temperature", type=float, help="[default: 0 for one sample, else 0.7]"),
-    max_tokens,
-    reasoning_effort,
-    click.option("--seed", default=0, help="Each call's seed is derived from this."),
-    click.option(
-        "--framework",
-        help="What to ask for, such as pulp, cpmpy or minizinc. `doctor` lists them all.",
-    ),
-    click.option("--prompts", metavar="DIR", help="A folder of templates that replace ours."),
-    click.option("--call-budget", type=int, help="The most calls for one answer."),
-    click.option("--token-budget", type=int, help="The tokens after which an answer gets no call."),
+def calls(*, grid: bool = False) -> options.Decorator:
+    """The options that shape each call."""
+    return options.together(
+        options.pairs("--option", "-O", "options", help="An option of the strategy."),
+        click.option("--temperature", type=float, help="[default: 0 for one sample, else 0.7]"),
+        max_tokens,
+        reasoning_effort,
+        _axis("--seed", grid=grid, default=0, help="Each call's seed is derived from this."),
+        click.option(
+            "--framework",
+            help="What to ask for, such as pulp, cpmpy or minizinc. `doctor` lists them all.",
+        ),
+        click.option("--prompts", metavar="DIR", help="A folder of templates that replace ours."),
+        click.option("--call-budget", type=int, help="The most calls for one answer."),
+        click.option(
+            "--token-budget", type=int, help="The tokens after which an answer gets no call."
+        ),
+    )
+
+
+framing = options.together(
+    click.option("--system", metavar="TEXT", help="A system message for every call."),
+    click.option("--few-shot", default=0, help="Worked examples to show, from the train split."),
+    click.option("--examples", metavar="FILE", help="Problems with a `solution`, to show instead."),
 )
 
 

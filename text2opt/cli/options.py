@@ -1,6 +1,7 @@
 """Options that several commands share, and the means to declare them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,17 @@ class OrderedGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Raise `InputError` if an option that has one value is given twice. click takes the last."""
+    context = click.Context(command, resilient_parsing=True, **command.context_settings)
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option, count in Counter(given).items():
+        if count > 1 and not option.multiple:
+            raise InputError(f"{option.opts[0]} is given {count} times; give it once.")
+    if rest and isinstance(command, click.Group) and rest[0] in command.commands:
+        refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 def as_flags(message: str, command: click.Command) -> str:
@@ -70,7 +82,9 @@ def pairs(
             key, equals, value = text.partition("=")
             if not equals:
                 raise InputError(f"{names[0]} takes {form}, not {text!r}.")
-            found[key.strip().replace("-", "_")] = read(value.strip())
+            if (key := key.strip().replace("-", "_")) in found:
+                raise InputError(f"{names[0]} {key} is given twice; give it once.")
+            found[key] = read(value.strip())
         return found
 
     return repeated(*names, read=as_dict, metavar=form, help=help)

@@ -37,7 +37,7 @@ _STATUS_WORDS = {"none": "not solved", "unproved": "not proved optimal"}
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the solution as JSON.")
 @asking.strategy(default="repair")
-@asking.calls
+@asking.calls()
 @asking.provider()
 @options.timeout
 @options.unconfined

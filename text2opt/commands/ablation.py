@@ -11,9 +11,11 @@ from typing import Any
 from text2opt.commands.asking.model_roles import open_model
 from text2opt.commands.evaluation import run_eval
 from text2opt.commands.grade import no_progress
+from text2opt.commands.grid import asks_for_grid
 from text2opt.errors import InputError
 from text2opt.files.atomic_write import replacing
 from text2opt.models.base import Model, ModelSettings
+from text2opt.runs.grid import is_grid
 from text2opt.strategies.ormind.options import SWITCHES
 
 TABLE = "ablation.csv"
@@ -45,6 +47,8 @@ def run_ablation(
     output, options = Path(output), options or {}
     if fixed := options.keys() & {"mode", *SWITCHES}:
         raise InputError(f"The ablation sets {min(fixed)} itself; leave that option out.")
+    if asks_for_grid({"model": model, **settings}) or is_grid(output):
+        raise InputError("An ablation takes one model and one dataset, and a folder of its own.")
     rows: list[dict[str, Any]] = []
     with ExitStack() as stack:
         if isinstance(model, str):

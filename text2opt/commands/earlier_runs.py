@@ -5,8 +5,6 @@ That release ignored a dataset's own prompts, and took no id from a column such 
 
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 from text2opt.benchmarks.errata import corrected
 from text2opt.benchmarks.formats import questions
@@ -16,18 +14,8 @@ from text2opt.errors import InputError
 from text2opt.files.memory_tables import Source
 from text2opt.files.records import Record
 from text2opt.problem import Row
-from text2opt.runs.folder import RUN, read_document
 
 _IGNORED_COLUMNS = ("task_id", "question_id", "instance_id", "custom_id", "prompt")
-
-
-def first_release_identity(folder: Path) -> dict[str, Any] | None:
-    """The folder's run.json, if that release began an `eval` there."""
-    try:
-        stored = read_document(folder / RUN)
-    except InputError:  # there is none, or opening the folder will say what is wrong
-        return None
-    return None if "own_prompts" in stored or stored.get("command") != "eval" else stored
 
 
 def first_release_readings(dataset: Source, split: str) -> Iterator[list[Row]]:

@@ -21,7 +21,7 @@ from text2opt.runs.schema import checked
 
 _SETTINGS = (
     *("framework", "temperature", "max_tokens", "reasoning_effort", "seed"),
-    *("call_budget", "token_budget"),
+    *("call_budget", "token_budget", "few_shot"),
 )
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*(/\w[\w.:+-]*)?")
 _PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,30}")
@@ -111,7 +111,7 @@ def _provenance(run: Run, split: Split, samples: int, model: str | None) -> dict
     marks = [name for name, mark in MARKS.items() if mark in run.marks]
     is_eval = summary["command"] == "eval"
     settings = {name: summary.get(name) for name in _SETTINGS} | summary.get("strategy_options", {})
-    if summary.get("prompts") or summary.get("own_prompts"):
+    if summary.get("prompts") or summary.get("own_prompts") or summary.get("system"):
         settings["own_prompts"] = True
     tokens = sum(result.tokens for result in run.results)
     return {

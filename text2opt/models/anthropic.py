@@ -112,14 +112,15 @@ def _reply(model: str, request: Request, message: dict[str, Any]) -> Reply:
     calls = ((b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use")
     usage = message["usage"]
     cached = usage.get("cache_read_input_tokens") or 0
-    uncached = usage["input_tokens"] + (usage.get("cache_creation_input_tokens") or 0)
+    written = usage.get("cache_creation_input_tokens") or 0
     return Reply(
         joined("text"),
-        input_tokens=uncached + cached,
+        input_tokens=usage["input_tokens"] + written + cached,
         output_tokens=usage["output_tokens"],
         reasoning=joined("thinking"),
         reasoning_tokens=(usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0,
         cached_tokens=cached,
+        cache_write_tokens=written,
         cost=usage.get("cost") or 0.0,
         tool_calls=recorded_calls(request, calls),
         native=native_text(f"messages/{model}", blocks),

@@ -71,7 +71,9 @@ class Reply:
     cached_tokens: int = 0
     """The part of `input_tokens` that the server read from its cache."""
     cost: float = 0.0
-    """In US dollars, if the server reports it."""
+    """In US dollars, if the server reports it or the model's price is known."""
+    cache_write_tokens: int = 0
+    """The part of `input_tokens` that the server wrote to its cache, at a price of its own."""
     tool_calls: tuple[ToolCall, ...] = ()
     """The calls that the model made of the request's `tools`."""
     native: str = ""

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from text2opt.models.base import ContextError, Model, OutageError, Reply, Request, digest
+from text2opt.models.spending import CostLimitError, Meter
 
 Call = dict[str, Any]
 """A request's fields, `key`, `model`, `role`, `seconds`, and a `reply` or a `context_error`."""
@@ -64,6 +65,7 @@ class RecordedModel:
     log: CallLog
     fallback: "RecordedModel | None" = None
     baseline: Recording | None = None
+    meter: Meter = field(default_factory=Meter)
 
     def key(self, request: Request) -> str:
         """The cache key of `request`."""
@@ -90,8 +92,8 @@ class RecordedModel:
         if self.baseline and (call := self.baseline.find(request)) and "reply" in call:
             return replace(outcome_of(call), reused=True)
         try:
-            return await self.model.generate(request)
-        except OutageError:
-            if self.fallback is None:
+            return await self.meter.generate(self.model, request)
+        except OutageError as error:
+            if self.fallback is None or isinstance(error, CostLimitError):
                 raise
-        return replace(await self.fallback.model.generate(request), fallback=self.fallback.label)
+        return replace(await self.fallback._ask(request), fallback=self.fallback.label)

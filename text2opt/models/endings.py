@@ -53,12 +53,16 @@ def with_ending(reply: Reply, ending: str | None) -> Reply:
     return replace(reply, truncated=kind in _AT_LIMIT)
 
 
+def count_pieces(request: Request) -> int:
+    """The prompt's words, digit groups and runs of punctuation. It has somewhat more tokens."""
+    return sum(len(_PIECE.findall(turn["content"])) for turn in request.messages)
+
+
 def check_whole_prompt_was_read(request: Request, reply: Reply) -> None:
     """Raise `OutageError` if the server counted far fewer tokens than the prompt can have."""
     if reply.input_tokens < _SHORTEST_CUT_PROMPT:
         return
-    pieces = sum(len(_PIECE.findall(turn["content"])) for turn in request.messages)
-    if reply.input_tokens < _FEWEST_TOKENS_PER_PIECE * pieces:
+    if reply.input_tokens < _FEWEST_TOKENS_PER_PIECE * count_pieces(request):
         raise OutageError(
             f"The server read only {reply.input_tokens:,} tokens of a longer prompt, and dropped "
             "the rest. Raise its context: for Ollama, restart it with a larger "

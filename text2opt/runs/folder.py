@@ -75,14 +75,7 @@ class RunFolder:
             self._write(RUN, own)
             return
         self._mend(own)
-        stored = read_document(self.path / RUN)
-        del stored["format_version"]
-        for key in {**self.identity, **stored}:
-            if stored.get(key) != self.identity.get(key):
-                raise InputError(
-                    f"{self.path} holds a different run: its {key} is {stored.get(key)!r:.200}, "
-                    f"not {self.identity.get(key)!r:.200}; choose another `output=`."
-                )
+        refuse_other_run(self.path, read_document(self.path / RUN), self.identity)
 
     def _mend(self, own: Mapping[str, Any]) -> None:
         """A run.json that was cut short must not cost the work that lies beside it."""
@@ -127,6 +120,17 @@ class RunFolder:
     def _write(self, name: str, content: Mapping[str, Any]) -> None:
         with replacing(self.path / name) as file:
             file.write(_document(content))
+
+
+def refuse_other_run(path: Path, stored: Mapping[str, Any], identity: Mapping[str, Any]) -> None:
+    """Raise `InputError` unless `stored`, the run.json in `path`, has this `identity`."""
+    own = json.loads(json.dumps(identity))
+    for key in {**own, **stored}:
+        if key != "format_version" and stored.get(key) != own.get(key):
+            raise InputError(
+                f"{path} holds a different run: its {key} is {stored.get(key)!r:.200}, "
+                f"not {own.get(key)!r:.200}; choose another `output=`."
+            )
 
 
 def _document(content: Mapping[str, Any]) -> bytes:

@@ -10,6 +10,7 @@ from text2opt.grading.stored_results import StoredResult
 from text2opt.responses.reader import MAX_MODELS
 from text2opt.responses.reply_rows import model_of
 from text2opt.runs.folder import RESPONSES_COPY, RESULTS, RUN, SUMMARY
+from text2opt.runs.grid import is_grid
 from text2opt.runs.reading import read_summary
 from text2opt.runs.run import Run, Runs
 
@@ -40,7 +41,7 @@ def load_runs(*folders: str | Path) -> Runs:
     """Read several runs, each under a name of its own.
 
     Args:
-        folders: Run folders, or folders of run folders, as `grade` makes for several models.
+        folders: Run folders, or folders of run folders, such as a grid.
     """
     runs, faults = read_runs(Path(folder).expanduser() for folder in folders)
     if faults:
@@ -93,7 +94,14 @@ def _runs_inside(path: Path) -> list[Path]:
     """The run folders in `path`, unless it is one itself."""
     if os.path.exists(path / RUN) or not os.path.isdir(path):
         return []
-    return sorted(file.parent for file in path.glob(f"*/{RUN}"))
+    folders = sorted(file.parent for file in path.glob(f"*/{RUN}"))
+    # A grid that was stopped has opened runs in which nothing has happened yet.
+    return [folder for folder in folders if not is_grid(path) or _has_results(folder)]
+
+
+def _has_results(folder: Path) -> bool:
+    results = folder / RESULTS
+    return (folder / SUMMARY).exists() or (results.exists() and results.stat().st_size > 0)
 
 
 def _by_model(run: Run) -> list[Run]:

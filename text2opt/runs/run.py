@@ -63,6 +63,12 @@ class Run(dict[str, Any]):
         """The mean score. It equals the accuracy, except on `scale`."""
         return self.get("score")
 
+    @property
+    def cost(self) -> float | None:
+        """What its answers cost in US dollars, or None if that is unknown."""
+        cost: float | None = self.get("usage", {}).get("cost")
+        return cost
+
     @cached_property
     def results(self) -> "list[StoredResult]":
         """A `StoredResult` for each reply."""

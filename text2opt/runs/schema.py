@@ -46,9 +46,14 @@ class Erratum(Shape):
     id: str
 
 
+class Totals(Shape):
+    cost: Annotated[float, Field(ge=0, strict=True)] | None = None
+
+
 class Summary(Settings):
     """summary.json."""
 
+    usage: Totals = Totals()
     responses: Count
     fallback: dict[str, Count] = {}
     flags: dict[str, list[str]] = {}

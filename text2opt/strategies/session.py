@@ -86,6 +86,8 @@ class Session:
     execute: Callable[[Program], Awaitable[Execution]]
     pin: Pin
     budget: Budget = field(default_factory=Budget)
+    frame: Callable[[list[Message]], list[Message]] = list
+    """Puts the run's system message and worked examples in front of each call's messages."""
     oracle: Callable[[str], Awaitable[Hint]] | None = None
     """Compares a reply with the label. Only a run that is marked as an oracle run has one."""
 
@@ -123,7 +125,7 @@ class Session:
         self._asked[content] += 1
         request = replace(
             self.defaults,
-            messages=messages,
+            messages=self.frame(messages),
             temperature=self.defaults.temperature if temperature is None else temperature,
             seed=int(digest(self.defaults.seed, self.task.id, content, draw), 16) % 2**31,
             problem=self.task.id,

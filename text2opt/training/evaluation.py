@@ -9,6 +9,7 @@ from typing import Any
 
 from text2opt.benchmarks.held_out import refuse_overlap
 from text2opt.benchmarks.loading import fingerprint, load_rows
+from text2opt.benchmarks.sampling import across_families
 from text2opt.commands.evaluation import run_eval
 from text2opt.errors import RESUME, Text2OptError
 from text2opt.models.base import digest
@@ -76,7 +77,7 @@ def plan_evaluations(
     """
     for dataset in recipe.eval_dataset:
         require_support(confined=not recipe.unconfined)
-        rows = load_rows(dataset, recipe.eval_split)[: recipe.eval_limit]
+        rows = across_families(load_rows(dataset, recipe.eval_split), recipe.eval_limit)
         make_strategy(strategy, {}).scorer.check(rows)
         refuse_overlap(training, rows, dataset)
         settings = (recipe.eval_split, recipe.eval_limit, recipe.eval_max_tokens, recipe.unconfined)

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from text2opt.commands.asking.calls import open_call_log
-from text2opt.commands.asking.model_roles import open_roles
+from text2opt.commands.asking.framing import Framing
+from text2opt.commands.asking.model_roles import ModelPool
 from text2opt.commands.asking.pins import LazyJournal, Pins
 from text2opt.commands.asking.programs import Execute, Programs
 from text2opt.commands.asking.settings import AskingSettings, label_of
@@ -51,8 +52,11 @@ class Asker:
         execute: Execute,
         unfinished: Collection[str],
         baseline: Recording | None = None,
+        framing: Framing | None = None,
+        pool: ModelPool | None = None,
     ) -> None:
-        self._asking, self._execute = asking, execute
+        """Without a `pool` to share, it loads models of its own."""
+        self._asking, self._execute, self._framing = asking, execute, framing or Framing()
         self._executions = folder.journal(EXECUTIONS)
         self._earlier: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         for row in self._executions:
@@ -67,11 +71,12 @@ class Asker:
             log = resources.enter_context(
                 open_call_log(folder, lambda c: c["problem"] in unfinished)
             )
-            self._models = resources.enter_context(open_roles(asking, log, baseline))
+            pool = pool or resources.enter_context(closing(ModelPool()))
+            self._models = pool.roles(asking, log, baseline)
             self._resources = resources.pop_all()
 
     def close(self) -> None:
-        """Close the models and the log of calls."""
+        """Close its own models and the log of calls."""
         self._resources.close()
 
     def programs(self, task: Task) -> Programs:
@@ -98,6 +103,7 @@ class Asker:
             execute=programs.run,
             pin=partial(self._pins.pin, task.id, sample),
             budget=Budget(asking.call_budget, asking.token_budget),
+            frame=partial(self._framing.apply, task),
             oracle=oracle,
         )
         try:

@@ -7,8 +7,9 @@ runs holds connections and locks that belong to the loop on which it first ran.
 import asyncio
 import os
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -20,11 +21,19 @@ _starting = threading.Lock()
 
 def run_blocking(work: Coroutine[Any, Any, Outcome]) -> Outcome:
     """Wait for `work`. On Ctrl-C it is cancelled, and has unwound before this returns."""
+    with started(work) as future:
+        return future.result()
+
+
+@contextmanager
+def started(work: Coroutine[Any, Any, Outcome]) -> Iterator[Future[Outcome]]:
+    """Start `work`. If it is unfinished when the block ends, it is cancelled and unwinds."""
     with _starting:
         loop = _loop(os.getpid())
-    unwound = threading.Event()
+    begun, unwound = threading.Event(), threading.Event()
 
     async def watched() -> Outcome:
+        begun.set()
         try:
             return await work
         finally:
@@ -32,7 +41,8 @@ def run_blocking(work: Coroutine[Any, Any, Outcome]) -> Outcome:
 
     future = asyncio.run_coroutine_threadsafe(watched(), loop)
     try:
-        return future.result()
+        begun.wait()  # work that is cancelled before it begins never says that it has unwound
+        yield future
     finally:
         future.cancel()
         unwound.wait(10)

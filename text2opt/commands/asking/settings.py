@@ -3,13 +3,15 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
 from text2opt.errors import InputError
 from text2opt.models.base import Model, ModelSettings, Request, digest
+from text2opt.models.prices import Price, Tariff
 from text2opt.models.providers import parse_spec
 from text2opt.prompts import Prompts
 from text2opt.solvers.frameworks import FRAMEWORKS, install_hint
@@ -46,11 +48,13 @@ class AskingSettings:
     concurrency: int = 32
     request_timeout: float = 900.0
     model_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    """The user's own, by the model's label."""
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
         """Pick the settings out of a function's `locals()`. None stands for the default."""
-        given = ((each.name, arguments[each.name]) for each in fields(cls))
+        given = ((each.name, arguments.get(each.name)) for each in fields(cls))
         return cls(**{name: value for name, value in given if value is not None})
 
     def __post_init__(self) -> None:
@@ -66,6 +70,8 @@ class AskingSettings:
             raise InputError(f"{self.strategy_name} has no role {min(unknown)!r}; it has {known}.")
         if self.fallback_model is not None:
             label_of(self.fallback_model)
+        if not isinstance(self.seed, Integral):
+            raise InputError(f"`seed=` must be a whole number, not {self.seed!r}.")
 
     @cached_property
     def method(self) -> Strategy:
@@ -113,6 +119,47 @@ class AskingSettings:
             self.base_url, self.concurrency, self.request_timeout, self.model_options
         )
 
+    def settings_for(self, spec: str) -> ModelSettings:
+        """Another model of the main one's provider is on the same server, unless it names one."""
+        main, settings = self.model, replace(self.model_settings, options={})
+        if spec == main:
+            return self.model_settings
+        if not label_of(main).startswith(f"{parse_spec(spec).provider}/"):
+            return replace(settings, base_url=None)
+        if isinstance(main, str):
+            url, custom_key = parse_spec(main).url, False
+        else:
+            url, custom_key = main.settings.base_url, main.settings.custom_key
+        return replace(settings, base_url=url, custom_key=custom_key) if url else settings
+
+    @property
+    def helpers(self) -> list[str | Model]:
+        """The models beside the main one."""
+        return [*self.roles.values(), *filter(None, [self.fallback_model])]
+
+    @property
+    def is_replay(self) -> bool:
+        """Whether every reply, those of the other roles too, comes from an earlier run."""
+        return label_of(self.model).startswith("replay/")
+
+    @cached_property
+    def tariffs(self) -> dict[str, Tariff]:
+        """What prices each model, by its label."""
+        found = {}
+        for model in (*self.helpers, self.model):
+            if isinstance(model, str):
+                url = parse_spec(model).url or self.settings_for(model).base_url
+            else:
+                url = model.settings.base_url
+            label = label_of(model)
+            found[label] = Tariff.find(label, url, self.prices.get(label))
+        return found
+
+    @property
+    def open_problems(self) -> int:
+        """Enough to keep the model busy while some of them wait for the grader."""
+        return 2 * self.concurrency + 256
+
     @property
     def draws(self) -> int:
         """How many samples are drawn for each problem."""
@@ -151,6 +198,11 @@ class AskingSettings:
             "call_budget": self.call_budget,
             "token_budget": self.token_budget,
         }
+
+
+def is_local(model: str | Model) -> bool:
+    """Whether this names a model whose weights are loaded into this process."""
+    return isinstance(model, str) and parse_spec(model).provider in ("hf", "vllm")
 
 
 def label_of(model: str | Model) -> str:

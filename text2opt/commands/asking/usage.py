@@ -9,10 +9,11 @@ from text2opt.commands.asking.asker import Attempt
 from text2opt.grading.results import Verdict
 from text2opt.grading.stored_results import StoredResult
 from text2opt.models.base import OVER_CONTEXT, Reply
+from text2opt.models.prices import Tariff, total_cost
 from text2opt.runs.rounds import shares_by_round
 
 _COSTS = ("calls", "input_tokens", "output_tokens")
-_REPORTED_COSTS = ("reasoning_tokens", "cached_tokens", "cost")
+_REPORTED_COSTS = ("reasoning_tokens", "cached_tokens", "cache_write_tokens", "cost")
 
 
 def reply_usage(reply: Reply) -> dict[str, Any]:
@@ -81,7 +82,7 @@ def attempt_fields(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def run_figures(results: Sequence[StoredResult]) -> dict[str, Any]:
+def run_figures(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) -> dict[str, Any]:
     """The figures of a summary that only `eval` has."""
     figures = {
         **mark_figures(results),
@@ -90,7 +91,7 @@ def run_figures(results: Sequence[StoredResult]) -> dict[str, Any]:
         "reused": sum(row["reused"] for row in results),
         "fallback": dict(Counter(row["fallback"] for row in results if row["fallback"])),
         "ignored_settings": sorted({name for row in results for name in row["ignored_settings"]}),
-        "usage": _usage(results),
+        "usage": _usage(results, tariffs),
     }
     if curve := list(map(fmean, shares_by_round(results))):
         categories = defaultdict(list)
@@ -104,13 +105,24 @@ def run_figures(results: Sequence[StoredResult]) -> dict[str, Any]:
     return figures
 
 
-def _usage(results: Sequence[StoredResult]) -> dict[str, Any]:
+def _usage(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) -> dict[str, Any]:
     by_model = _by_model(usage for result in results for usage in result.usage.items())
     tokens = [result.tokens for result in results if result.verdict is not Verdict.UNGRADED]
+    totals = total_usage(by_model.values())
+    for model, usage in by_model.items():
+        usages = [result.usage[model] for result in results if model in result.usage]
+        usage["cost"] = _cost(usages, tariffs.get(model, Tariff()))
     return {
         **dict.fromkeys(_COSTS, 0),
-        **total_usage(by_model.values()),
+        **totals,
+        "cost": total_cost(*(usage["cost"] for usage in by_model.values())),
         "tokens_mean": fmean(tokens) if tokens else None,
         "tokens_stdev": pstdev(tokens) if tokens else None,
         "by_model": by_model,
     }
+
+
+def _cost(usages: Sequence[Mapping[str, Any]], tariff: Tariff) -> float | None:
+    """Unknown if any answer's is, or if the server counted nothing. A refusal may count nothing."""
+    counted = [u for u in usages if u["input_tokens"] or u["output_tokens"] or u.get("cost")]
+    return total_cost(*map(tariff.cost, counted)) if counted else None

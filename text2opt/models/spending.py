@@ -1,0 +1,81 @@
+"""Prices each call as it returns, and holds all of a command's calls to one cost limit."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict, dataclass, field, replace
+
+from text2opt.errors import InputError
+from text2opt.models.base import Model, OutageError, Reply, Request
+from text2opt.models.prices import Tariff, dollars
+
+_LONG_REPLY = 16_000
+"""The tokens that are reserved for a reply that has no limit."""
+_FEWEST_CHARACTERS_PER_TOKEN = 2
+
+
+class CostLimitError(OutageError):
+    """The cost limit is spent. The answer stays ungraded, so a higher limit resumes it."""
+
+
+class CostLimit:
+    """Starts a call only if the limit would not be spent even by the calls that are under way."""
+
+    def __init__(self, most: float) -> None:
+        if not 0 < most < math.inf:
+            raise InputError("`max_cost=` must be more than 0 dollars.")
+        self._most, self.spent = most, 0.0
+        self._reserved: list[float] = []
+        self._queue, self._call_ended = asyncio.Lock(), asyncio.Event()
+
+    @asynccontextmanager
+    async def reserving(self, amount: float) -> AsyncIterator[None]:
+        """Wait for room, and set `amount` aside during a call. Add its cost to `spent` inside."""
+        async with self._queue:
+            while self.spent + sum(self._reserved) >= self._most:
+                if self.spent >= self._most:
+                    raise CostLimitError(
+                        f"The cost limit of {dollars(self._most)} is spent; raise it to go on."
+                    )
+                self._call_ended.clear()
+                await self._call_ended.wait()
+            self._reserved.append(amount)
+        try:
+            yield
+        finally:
+            self._reserved.remove(amount)
+            self._call_ended.set()
+
+
+@dataclass(slots=True)
+class Meter:
+    """Makes one model's calls, and gives each reply its cost."""
+
+    tariff: Tariff = field(default_factory=Tariff)
+    limit: CostLimit | None = None
+    _dearest: float = 0.0
+
+    async def generate(self, model: Model, request: Request) -> Reply:
+        """Ask `model`, or raise `CostLimitError`. A model that costs nothing is never held up."""
+        if self.limit is None or not (most := self._most_for(request)):
+            return self._priced(await model.generate(request))
+        async with self.limit.reserving(most):
+            reply = self._priced(await model.generate(request))
+            # A server that counts no tokens must not run on for ever.
+            self.limit.spent += reply.cost or (most if reply.text else 0.0)
+            self._dearest = max(self._dearest, reply.cost)
+        return reply
+
+    def _priced(self, reply: Reply) -> Reply:
+        if not self.tariff.is_known:
+            return reply
+        return replace(reply, cost=self.tariff.cost(asdict(reply)) or 0.0)
+
+    def _most_for(self, request: Request) -> float:
+        characters = sum(len(turn["content"]) for turn in request.messages)
+        usage = {
+            "input_tokens": characters // _FEWEST_CHARACTERS_PER_TOKEN,
+            "output_tokens": request.max_tokens or _LONG_REPLY,
+        }
+        return max(self._dearest, self.tariff.cost(usage) or 0.0)
