@@ -18,8 +18,8 @@ from text2opt.files.problem_files import as_texts
 from text2opt.files.table_writer import check_new_table, write_table
 from text2opt.problem import Reference, Row
 
-MAX_REFERENCE_BYTES = 16 * 2**20
-"""A trainer sends a problem's reference, files and all, along with every reply."""
+MAX_REFERENCE_BYTES = 8 * 2**20
+"""A trainer sends a reference, files and all, with every reply. `serve` takes twice this."""
 
 _NOTES = {
     "no_hidden_instance": "have no form with a hidden instance, so a guessed answer is rewarded",

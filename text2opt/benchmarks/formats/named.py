@@ -8,6 +8,12 @@ from text2opt.benchmarks.sources import NEXTOR_FILES
 from text2opt.files.records import Record, read_json, read_records, read_text
 from text2opt.problem import Row
 
+_OPT_ENGINE_VARIANTS = {
+    "wording": "linguistic_complexity",
+    "objective": "objective_type",
+    "constraints": "constraint_type",
+}
+
 
 def _nl4opt_folders(root: Path, _split: str) -> Iterator[Row]:
     """Pose the statements alone, as other editions do: the test inputs are the optimal plan."""
@@ -36,6 +42,18 @@ def _retailopt(path: Path, _split: str) -> Iterator[Row]:
     return questions.to_rows(records, path)
 
 
+def _opt_engine(path: Path, split: str) -> Iterator[Row]:
+    """A split of variants holds the originals too, and the category tells them apart."""
+    column = _OPT_ENGINE_VARIANTS.get(split)
+    records = (
+        Record(where, {**fields, "type": f"{fields['problem_class']}/{fields[column]}"})
+        if column
+        else Record(where, fields)
+        for where, fields in read_records(path)
+    )
+    return questions.to_rows(records, path)
+
+
 def _nextor(root: Path, split: str) -> Iterator[Row]:
     """Both files number their problems from 0."""
     for kind in NEXTOR_FILES if split == "test" else [split]:
@@ -47,5 +65,6 @@ def _nextor(root: Path, split: str) -> Iterator[Row]:
 READERS: dict[str, Callable[[Path, str], Iterable[Row]]] = {
     "nl4opt@llm4or": _nl4opt_folders,
     "retailopt-190": _retailopt,
+    "opt-engine": _opt_engine,
     "nextor": _nextor,
 }
