@@ -68,6 +68,7 @@ NOT_RUN = {
     r'^\{"id": "depots"|^\[project\.entry-points': "is part of a file",
     r"^cores = ": "is a formula",
     r"^accelerate launch ": "needs GPUs",
+    r"environment_factory=": "needs a GPU; tests/environment takes such a step with a tiny model",
     r"^text2opt train grpo training/grpo-1.5b.yaml ": "needs a GPU, and trains for long",
 }
 

@@ -100,7 +100,7 @@ def _sections(
             yield f"## {number}. {event.get('script', 'program')}, in the sandbox"
             if (first := shown.setdefault(run["key"], number)) != number:
                 yield f"The same as in step {first}, and not run again."
-            elif "script" not in event:
+            elif "script" not in event and not (replies and replies[-1][1].tool_calls):
                 yield _block("Program", run["code"])
             yield from _outcome(run["outcome"])
         else:

@@ -3,13 +3,11 @@
 import asyncio
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
 from text2opt.environment.workspace import DEFAULT_CALLS, Workspace
 from text2opt.errors import InputError
-from text2opt.grading.cores import free_core
 from text2opt.grading.execution import Execution
 from text2opt.grading.programs import Program, run_as_graded
 from text2opt.grading.references import as_reference
@@ -75,7 +73,7 @@ async def episode_score(environment: Environment) -> Score:
 
 
 def _run(reward: SolverReward, program: Program) -> Execution:
-    with free_core() if reward.workers is None and reward.ray is None else nullcontext():
+    with reward.core():
         return run_as_graded(reward.grader().executor, program, ["diagnosis"])
 
 
