@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.environment.tool_model import save_tool_model, written_call
+from text2opt.environment import TOOLS
 from text2opt.errors import InputError
 from text2opt.models.base import ContextError, ModelSettings, OutageError, Reply, Request
 from text2opt.models.providers import load_model
@@ -129,3 +131,30 @@ def test_without_vllm_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "vllm", None)
     with pytest.raises(InputError, match=r"\.\[vllm\]"):
         load_model("vllm/org/model")
+
+
+@pytest.fixture(scope="module")
+def tokenizer(tmp_path_factory):
+    """Made before the stand-in, which TRL would take for vLLM as it is imported."""
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(save_tool_model(tmp_path_factory.mktemp("tools")))
+
+
+def test_tools_reach_the_template_and_calls_are_parsed_from_the_tokens(model, tokenizer):
+    text = written_call("submit", code="1")
+    done = SimpleNamespace(text=text, token_ids=tokenizer.encode(text), finish_reason="stop")
+
+    async def render(prompts):
+        return [{"prompt_token_ids": tokenizer.encode("<|im_start|>assistant\n")}]
+
+    async def generate(*_):
+        yield SimpleNamespace(outputs=[done])
+
+    engine = model._engine
+    engine.render_cmpl_async, engine.generate = render, generate
+    engine.get_tokenizer, engine.model_config.max_model_len = lambda: tokenizer, 100
+    reply = ask(model, "a", tools=TOOLS)
+    assert engine.rendered[1]["tools"] == list(TOOLS)
+    assert [(c["name"], c["arguments"]) for c in reply.tool_calls] == [("submit", '{"code": "1"}')]
+    assert reply.text == ""
