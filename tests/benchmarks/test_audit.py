@@ -9,7 +9,7 @@ from text2opt.benchmarks.audit import SAME_FORMULATION, audit
 from text2opt.benchmarks.loading import load_rows
 from text2opt.commands.agreement import suspects
 from text2opt.commands.rescoring import rescore_run
-from text2opt.labels import NO_OPTIMUM, parse_label
+from text2opt.labels import NO_OPTIMUM
 
 OPTIMA = "data/text2opt-bench/reference-optima.json"
 
@@ -38,19 +38,11 @@ def test_errata_apply_by_default_and_are_named(shared, tmp_path, cli):
 def test_an_erratum_fits_one_problem_with_one_label(tmp_path, monkeypatch):
     questions = [("How  many?", 1), ("How many?", 2), ("How few?", 1)]
     write(tmp_path, {"set.jsonl": jsonl(*({"question": q, "answer": a} for q, a in questions))})
-    key = errata.problem_key({"data": None, "description": "How many?"})
-    table = {key: {"old": 1, "new": 5, "evidence": "Counted."}}
+    key = errata.text_key({"description": "How many?"})
+    table = {key: [{"old": 1, "new": 5, "evidence": "Counted."}]}
     monkeypatch.setattr(errata, "_by_key", lambda: table)
     assert [row["objective"] for row in load_rows(tmp_path)] == [5, 2, 1]
     assert [row["objective"] for row in load_rows(tmp_path, errata=False)] == [1, 2, 1]
-
-
-def test_the_shipped_table_is_sound():
-    table = json.loads(errata.TABLE.read_text())
-    assert len({erratum["key"] for erratum in table}) == len(table)
-    for erratum in table:
-        assert parse_label(erratum["old"]) != parse_label(erratum["new"])
-        assert all(erratum[column] for column in ("benchmark", "id", "evidence"))
 
 
 def test_a_label_from_a_miscomputed_field_is_withdrawn_and_solved_again(tmp_path, grader):

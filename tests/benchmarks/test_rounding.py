@@ -89,9 +89,9 @@ def test_an_older_eval_is_brought_up_to_date_without_the_model(
     assert (verdicts("run"), summary["dataset_problems"]) == (VERDICTS, 4)
     assert summary["dataset_fingerprint"] == first_fingerprint(PROBLEMS)
     store_as_first_release(run)
-    key = errata.problem_key(load_rows(dataset)[-1])
+    key = errata.text_key(load_rows(dataset)[-1])
     erratum = {"old": 16.0, "new": 49 / 3, "evidence": "Solved again."}
-    monkeypatch.setattr(errata, "_by_key", lambda: {key: erratum})
+    monkeypatch.setattr(errata, "_by_key", lambda: {key: [erratum]})
     assert fingerprint(load_rows(dataset)) == summary["dataset_fingerprint"]
 
     rescored = rescore_run(run, tmp_path / "rescored", "default")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
+from text2opt.benchmarks import proofs
 from text2opt.benchmarks.errata import find_erratum
 from text2opt.benchmarks.formats import text2opt_bench
 from text2opt.generation.families import get_family
@@ -33,6 +34,10 @@ class LabelAudit:
     """The result of the benchmark's own program, if the problem has one and a label."""
     ours: Result | None
     faults: list[str]
+    proved: bool | None = None
+    """Whether its entry in `proofs.toml` bears out the label as corrected, if it has one."""
+    flaw: str = ""
+    """Why its text does not determine an answer, if that is known."""
 
 
 def is_generated(row: Row) -> bool:
@@ -53,7 +58,18 @@ def audit(
         advance()
 
     for_each(check, rows, grader.settings.worker_count)
-    return [findings[row["id"]] for row in rows]
+    # Proofs are solved in process, in one Gurobi environment, so they take turns.
+    return [_with_proof(findings[row["id"]], row) for row in rows]
+
+
+def _with_proof(finding: LabelAudit, row: Row) -> LabelAudit:
+    if not (proof := proofs.proof_of(row)):
+        return finding
+    erratum = find_erratum(row)
+    if proof.flaw and not erratum:
+        return replace(finding, flaw=proof.flaw)
+    fault = proofs.fault(proof, Reference.from_json(row["reference"]).label, erratum)
+    return replace(finding, faults=finding.faults + ([fault] if fault else []), proved=not fault)
 
 
 def _check(row: Row, grader: Grader) -> LabelAudit:

@@ -127,21 +127,16 @@ def fingerprint(rows: Iterable[Row]) -> str:
 
 
 def may_be_adjusted(cell: str) -> bool:
-    """A quick test of a `reference` cell for a label that is rounded or corrected."""
-    return '"rounding"' in cell or '"erratum"' in cell
+    """A quick test of a `reference` cell for a label that is rounded, corrected or flagged."""
+    return '"rounding"' in cell or '"erratum"' in cell or '"ill_posed"' in cell
 
 
 def _as_published(reference: dict[str, Any]) -> dict[str, Any]:
-    from text2opt.benchmarks.errata import is_fingerprinted
+    from text2opt.benchmarks.errata import as_fingerprinted
 
     for case in (reference, *reference.get("twins", ())):
         case.pop("rounding", None)
-    notes = reference.get("notes", {})
-    if "erratum" in notes and not is_fingerprinted(notes["erratum"]):
-        reference["answer"] = notes.pop("erratum")["old"]
-        if not notes:
-            del reference["notes"]
-    return reference
+    return as_fingerprinted(reference)
 
 
 def _published_rows(name_or_path: str | Path | MemoryTable, split: str) -> Iterable[Row]:

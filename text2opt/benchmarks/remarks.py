@@ -13,7 +13,9 @@ _MEANINGS: dict[str, str] = {
     Flag.ANSWER_IN_INPUTS: "Test inputs give the answer away",
     Flag.DERIVED_FIELD_WRONG: "The published label rests on a miscomputed field",
     Flag.FILE_MISSING: "A data file is missing, so the label is withdrawn",
+    Flag.ILL_POSED: "The text does not determine an answer, so the label is unconfirmed",
     Flag.NO_DESCRIPTION: "No description",
+    Flag.SEVERAL_READINGS: "The text has several readings, and each is accepted",
 }
 _IDS_SHOWN = 5
 

@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 )
 @options.split
 @click.option("--limit", type=click.IntRange(min=1), help="Check only the first N problems.")
+@click.option("--errata", is_flag=True, help="Run the proof of every erratum. It needs no dataset.")
 @options.running
 def verify(
     targets: tuple[str, ...],
     split: str,
     limit: int | None,
+    errata: bool,
     timeout: float,
     workers: int | None,
     confined: bool,
@@ -41,13 +43,27 @@ def verify(
 
     settings = GradingSettings(timeout=timeout, workers=workers, confined=confined)
     runs = [Path(target) for target in targets if Path(target, RUN).is_file()]
-    datasets = [target for target in targets or ["text2opt"] if Path(target) not in runs]
+    named = targets if targets or errata else ["text2opt"]
+    datasets = [target for target in named if Path(target) not in runs]
     if len(datasets) > 1:
         raise InputError(f"Name one dataset; {' and '.join(datasets)} are not folders of runs.")
     if runs:
         _list_suspects(runs)
-    if datasets and _count_faults(datasets[0], split, limit, settings):
+    faults = _count_unproved_errata() if errata else 0
+    if datasets:
+        faults += _count_faults(datasets[0], split, limit, settings)
+    if faults:
         sys.exit(1)
+
+
+def _count_unproved_errata() -> int:
+    from text2opt.benchmarks.proofs import errata_faults
+
+    checked = list(errata_faults())
+    faults = [f"{each['benchmark']} {each['id']}: {fault}" for each, fault in checked if fault]
+    count = f"Errata proved by two solvers: {len(checked) - len(faults)} of {len(checked)}."
+    print(*faults, count, sep="\n")
+    return len(faults)
 
 
 def _list_suspects(runs: list[Path]) -> None:
@@ -80,16 +96,20 @@ def _count_faults(dataset: str, split: str, limit: int | None, settings: "Gradin
     faults = report.faults + [(each.id, fault) for each in findings for fault in each.faults]
     for id, fault in faults:
         print(display.printable(f"{id}: {fault}"))
+    for each in (each for each in findings if each.flaw):
+        print(display.printable(f"{each.id}: it is ill-posed. {each.flaw}"))
     for family, count in report.uncertified.items():
         print(display.printable(f"Could not certify {count} problems: {family}."))
     solved = sum(each.own.verdict is Verdict.CORRECT for each in findings if each.own)
     ours = [each.ours.verdict is Verdict.CORRECT for each in findings if each.ours]
-    unchecked = sum(not (each.own or each.ours) for each in findings)
+    proved = [each.proved for each in findings if each.proved is not None]
+    unchecked = sum(not (each.own or each.ours) and each.proved is None for each in findings)
     faulty = len({id for id, _ in faults})
     counts = {
         "Problems": len(rows),
         **({"Labels proved by two solvers": report.proved} if generated else {}),
         **({"Confirmed by our reference": f"{sum(ours)} of {len(ours)}"} if ours else {}),
+        **({"Proofs that hold": f"{sum(proved)} of {len(proved)}"} if proved else {}),
         "Solutions correct": report.solved + solved,
         "Not checkable": report.unchecked + unchecked,
         "Faults": faulty,

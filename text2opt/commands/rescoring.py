@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from text2opt.benchmarks.bundled import ALL_CONFIGS
+from text2opt.benchmarks.flags import LABEL_FLAGS
 from text2opt.benchmarks.loading import DEFAULT_DATASET, may_be_adjusted, stream_rows
 from text2opt.commands.ruler import refuse_ruler_run
 from text2opt.errors import InputError, Text2OptError
@@ -72,6 +73,16 @@ def _references_of(run: Run, *, errata: bool) -> dict[str, Reference]:
     return references
 
 
+def _update_label_flags(summary: dict[str, Any], references: dict[str, Reference | None]) -> None:
+    flags = dict(summary.pop("flags", {}))
+    for flag in LABEL_FLAGS:
+        flags[flag] = [
+            id for id, known in references.items() if known and flag in known.notes.get("flags", ())
+        ]
+    if flags := {flag: ids for flag, ids in flags.items() if ids}:
+        summary["flags"] = flags
+
+
 def rescore_run(path: Path, output: Path, protocol: str, *, errata: bool = True) -> Run:
     """Judge the run in `path` again under `protocol`, with its labels as they are read today.
 
@@ -94,6 +105,8 @@ def rescore_run(path: Path, output: Path, protocol: str, *, errata: bool = True)
         references = _references_of(run, errata=errata and "labels" not in identity)
     except Text2OptError as error:
         references, carried["labels_not_read"] = {}, str(error)
+    if "labels_not_read" not in carried:
+        _update_label_flags(carried, {each.id: references.get(each.id) for each in stored})
     results = []
     for result in stored:
         reference = references.get(result.id)
