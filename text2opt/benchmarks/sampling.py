@@ -16,6 +16,11 @@ def across_families(rows: Sequence[Row], count: int | None) -> list[Row]:
     """
     if count is None or count >= len(rows):
         return list(rows)
+    return [rows[index] for index in sorted(sampling_order(rows)[:count])]
+
+
+def sampling_order(rows: Sequence[Row]) -> list[int]:
+    """The positions of all `rows`, in the order in which a growing sample takes them."""
     sizes = Counter(row["category"] for row in rows)
     taken: defaultdict[str, int] = defaultdict(int)
     turns = {}
@@ -23,4 +28,4 @@ def across_families(rows: Sequence[Row], count: int | None) -> list[Row]:
         family = rows[index]["category"]
         turns[index] = taken[family] / sizes[family]
         taken[family] += 1
-    return [rows[index] for index in sorted(sorted(turns, key=turns.__getitem__)[:count])]
+    return sorted(turns, key=turns.__getitem__)

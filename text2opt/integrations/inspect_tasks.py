@@ -10,7 +10,8 @@ from inspect_ai.scorer import Score, Scorer, Target, accuracy, mean, scorer, std
 from inspect_ai.solver import TaskState
 
 from text2opt.benchmarks.bundled import CONFIGS
-from text2opt.benchmarks.loading import dataset_name, stream_rows
+from text2opt.benchmarks.loading import dataset_name, load_rows
+from text2opt.benchmarks.sampling import sampling_order
 from text2opt.files.memory_tables import Source
 from text2opt.grading.graders import warm_grader
 from text2opt.grading.references import as_reference
@@ -55,7 +56,9 @@ def benchmark(dataset: Source, split: str = "test", **grading: Any) -> inspect_a
 
     `grading` holds the keywords of `solver_scorer`.
     """
-    samples = list(map(_sample, stream_rows(dataset, split)))
+    rows = load_rows(dataset, split)
+    # Inspect's --limit takes the first samples, which are thus those that ours picks.
+    samples = [_sample(rows[index]) for index in sampling_order(rows)]
     return inspect_ai.Task(
         dataset=MemoryDataset(samples, name=dataset_name(dataset)),
         scorer=solver_scorer(**grading),
