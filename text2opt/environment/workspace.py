@@ -165,7 +165,7 @@ def _schema(tool: Callable[..., object]) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-TOOLS = tuple(map(_schema, (Workspace.read_file, Workspace.run_code, Workspace.submit)))
+TOOLS = (_schema(Workspace.read_file), _schema(Workspace.run_code), _schema(Workspace.submit))
 """The tools' schemas, in the form that OpenAI's API and chat templates take."""
 _NAMES = [tool["function"]["name"] for tool in TOOLS]
 
