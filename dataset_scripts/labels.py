@@ -49,7 +49,10 @@ def recorded(replies: Path, editions: Editions) -> Iterator[tuple[str, str, Row,
                 raise click.ClickException(f"{where} does not answer {edition}.")
             outcome = Label(no_optimum=reply["expected_status"] != "none")
             if reply["expected_status"] == "optimal":
-                outcome = Label((reply["expected_objective"],))
+                # A program that raises after its solve is wrong, whatever it found.
+                outcome = Label(
+                    () if reply["expected_exception"] else (reply["expected_objective"],)
+                )
             yield reply["model"], edition, row, outcome
 
 

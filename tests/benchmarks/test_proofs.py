@@ -136,6 +136,15 @@ def test_a_run_accepts_each_reading_and_names_it(settled, tmp_path):
     assert (published["accuracy"], published.get("flags")) == (pytest.approx(1 / 3), None)
 
 
+def test_repeating_an_older_grade_applies_the_errata(settled, tmp_path, monkeypatch):
+    replies = [{"id": "0", "response": fenced(worth(7.5))}]
+    options = {"dataset": tmp_path / "first.jsonl", "output": tmp_path / "run", "workers": 1}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(errata, "_by_key", dict)
+        assert grade(replies, **options).accuracy == 0
+    assert grade(replies, **options).accuracy == 1
+
+
 def test_the_selection(tmp_path, monkeypatch):
     monkeypatch.setattr(script, "ANSWERED", {"replies.jsonl": {"set": "a"}})
     texts = ["editions differ", "three dispute", "two dispute", "three agree", "three scatter"]
@@ -146,7 +155,7 @@ def test_the_selection(tmp_path, monkeypatch):
     found = {2: [7, 7, 7], 3: [7, 7, 1], 4: [1, 1, 1], 5: [7, 8, 9]}
     replies = (
         {"id": f"set-{position}", "model": f"m{model}", "answer": 1}
-        | {"expected_status": "optimal", "expected_objective": value}
+        | {"expected_status": "optimal", "expected_objective": value, "expected_exception": False}
         for position, values in found.items()
         for model, value in enumerate(values)
     )

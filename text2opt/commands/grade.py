@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from text2opt.benchmarks.loading import hub_table, is_hub_id
+from text2opt.benchmarks.loading import hub_table, is_hub_id, may_be_adjusted
 from text2opt.errors import InputError
 from text2opt.files.atomic_write import copy_file
 from text2opt.files.disk_dict import DiskDict
@@ -124,6 +124,7 @@ def grade_file(
             folder.keep_dataset(responses.dataset)
             copy = _keep_copy(files[model], folder)
             batches.append(_Batch(model, order, copy, folder, folder.results()))
+            _update_labels(responses, batches[-1])
         _grade(responses, batches, grader, progress)
         runs = Runs((str(batch.model), _finish(responses, batch)) for batch in batches)
     return runs if len(runs) > 1 else runs.popitem()[1]
@@ -181,6 +182,21 @@ def _keep_copy(file: Path, folder: RunFolder) -> Path:
     if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):
         copy_file(file, copy)
     return copy
+
+
+def _update_labels(responses: ResponseFile, batch: _Batch) -> None:
+    """Judge stored results again where an erratum has changed their label since."""
+    if not any(map(batch.log.is_graded, batch.order)):
+        return
+    asked = responses.references(lambda id: (id, 0) in batch.order)
+    if problems := [each for each in asked if may_be_adjusted(each["reference"])]:
+        from text2opt.commands.rescoring import with_new_labels
+        from text2opt.runs.reading import read_results
+
+        stored = read_results(batch.folder.path, finished=False).values()
+        standing = [result for result in stored if batch.log.is_graded(result.key)]
+        for result in with_new_labels(standing, problems):
+            batch.log.add(result.row, stands=result.verdict is not Verdict.UNGRADED)
 
 
 def _grade(

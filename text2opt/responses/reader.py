@@ -109,8 +109,12 @@ class ResponseFile:
         """The source, errata and flags of the problems whose id `is_used`."""
         if self._index is None:
             return {}
-        rows = ({"id": id, "reference": c} for id, c in self._index.references() if is_used(id))
-        return remarks(self.dataset or DEFAULT_DATASET, self._split, rows)
+        return remarks(self.dataset or DEFAULT_DATASET, self._split, self.references(is_used))
+
+    def references(self, is_used: Callable[[str], bool]) -> Iterator[dict[str, Any]]:
+        """The `id` and `reference` of each of the dataset's problems whose id `is_used`."""
+        cells = () if self._index is None else self._index.references()
+        return ({"id": id, "reference": cell} for id, cell in cells if is_used(id))
 
     def __iter__(self) -> Iterator[Response]:
         return (response for _, response in self.with_models())
