@@ -83,13 +83,14 @@ ON_LOWEST_BOUNDS = {
         COMPATIBLE_EXTRAS,
         "solvers benchmarks grading models reports ruler solutions strategies cluster",
     ),
-    "lowest-train": ("train", "training"),
+    "lowest-train": ("train", "training environment"),
 }
 NOT_ON_LOWEST_BOUNDS = (
     "test_a_long_reply_holds_up_no_later_request",  # an older transformers ends each batch first
     "test_openai_against_a_real_server",  # needs transformers[serving], which only `dev` has
     # These need an extra that the core's step lacks.
     "test_scale_is_ranked_by_score",
+    "test_tools_reach_the_template_and_calls_are_parsed_from_the_tokens",
     "test_a_private_split_shows_no_seed",
     "(test_the_token_in_a_dotenv_file_is_sent and train)",
 )

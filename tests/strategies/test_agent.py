@@ -44,6 +44,17 @@ def test_the_model_sees_each_result_and_the_trace_shows_it_once(agent, tmp_path)
         assert trace.count(part) == 1
 
 
+def test_a_system_message_and_examples_open_every_turn(tmp_path):
+    model = Scripted(calling("read_file", name=""), SUBMITS)
+    framing = {"system": "Be brief.", "few_shot": 1, "dataset": "composed", "limit": 1}
+    text2opt.run_eval(model, tmp_path / "run", strategy="agent", workers=1, **framing)
+    first, second = (request.messages for request in model.requests)
+    assert second[: len(first)] == first
+    roles = ["system", "user", "assistant", "user", "assistant", "tool"]
+    assert [turn["role"] for turn in second] == roles
+    assert next(read_traces(tmp_path / "run")).count("Be brief.") == 1
+
+
 def test_the_label_changes_no_request(agent):
     models = [Scripted(calling("run_code", code=worth(10)), SUBMITS) for _ in range(2)]
     assert agent(models[0], output="a")["accuracy"] == 1
