@@ -121,7 +121,7 @@ def test_the_command_needs_one_problem(server, cli, words):
     assert not server.seen
 
 
-@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "two-phase"])
+@pytest.mark.parametrize("strategy", sorted({*STRATEGIES} - {"two-phase", "agent"}))
 def test_any_strategy_that_asks_for_a_program_solves(strategy):
     solution = text2opt.solve("Plan it.", Scripted(RIGHT), strategy=strategy)
     assert (solution.status, solution.objective, solution.variables) == ("optimal", 10, {"x": 10})
