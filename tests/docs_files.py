@@ -49,7 +49,6 @@ def runs(*names):
 def benchmarks():
     write(HERE / "ORMind/dataset/LPWP", bakery_files())
     write(HERE, {"replies.jsonl": jsonl({"id": "prob_7", "response": fenced(worth(170))})})
-    runs("model-a", "model-b", "model-c")
 
 
 def ruler():
@@ -80,6 +79,7 @@ def ormind():
 
 FILES = {
     "docs/benchmarks.md": benchmarks,
+    "docs/labels.md": lambda: runs("model-a", "model-b", "model-c"),
     "docs/migrating.md#text2opt-bench": text2opt_bench,
     "docs/migrating.md#dcp-bench-open": dcp_bench,
     "docs/migrating.md#ormind": ormind,

@@ -117,7 +117,7 @@ def fault(proof: LabelProof, published: Label, erratum: Entry | None) -> str | N
 def errata_faults() -> Iterator[tuple[Entry, str | None]]:
     """Run the proof of every erratum, and yield each with its `fault`. No benchmark is read."""
     for erratum in (entry for entry in entries() if "old" in entry):
-        proof = proofs().get(erratum.get("proof", erratum["key"]))
+        proof = proofs().get(erratum.get("proof") or erratum["key"])
         old = parse_label(erratum["old"])
         yield erratum, fault(proof, old, erratum) if proof else "it has no proof"
 

@@ -190,7 +190,7 @@ def _update_labels(responses: ResponseFile, batch: _Batch) -> None:
         return
     asked = responses.references(lambda id: (id, 0) in batch.order)
     if problems := [each for each in asked if may_be_adjusted(each["reference"])]:
-        from text2opt.commands.rescoring import with_new_labels
+        from text2opt.commands.new_labels import with_new_labels
         from text2opt.runs.reading import read_results
 
         stored = read_results(batch.folder.path, finished=False).values()

@@ -1,6 +1,5 @@
 """Scores a finished run again into a new folder. No program runs and no model is asked."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,18 +7,17 @@ from typing import Any
 
 from text2opt.benchmarks.bundled import ALL_CONFIGS
 from text2opt.benchmarks.flags import LABEL_FLAGS
-from text2opt.benchmarks.loading import DEFAULT_DATASET, may_be_adjusted, stream_rows
+from text2opt.benchmarks.loading import DEFAULT_DATASET, stream_rows
+from text2opt.commands.new_labels import adjusted_references
 from text2opt.commands.ruler import refuse_ruler_run
 from text2opt.errors import InputError, Text2OptError
 from text2opt.files.atomic_write import copy_file
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.grading.references import as_reference, has_reference
 from text2opt.grading.rescoring import relabelled, rescore, with_label
-from text2opt.grading.results import Verdict
 from text2opt.grading.scores import Scores
-from text2opt.grading.stored_results import StoredResult
 from text2opt.labels import parse_label
-from text2opt.problem import Reference, Row
+from text2opt.problem import Reference
 from text2opt.runs.folder import RESPONSES_COPY, RESULTS, RUN, SUMMARY, RunFolder, read_document
 from text2opt.runs.loading import read_folder
 from text2opt.runs.run import Run
@@ -35,30 +33,6 @@ def finished_run(path: Path) -> Run:
     return read_folder(path)
 
 
-def with_new_labels(
-    results: Iterable[StoredResult], problems: Iterable[Row]
-) -> Iterator[StoredResult]:
-    """Judge again those results whose labels have since been read otherwise, and yield them."""
-    references = _adjusted_references(problems)
-    for old in results:
-        new = relabelled(old, references[old.id]) if old.id in references else None
-        if new and (new.expected, new.decimals) != (old.expected, old.decimals):
-            rounds = {"correct_by_round": old.correct_by_round} if old.correct_by_round else {}
-            yield revised(rescore(new, old.protocol).row | rounds)
-
-
-def revised(row: dict[str, Any]) -> StoredResult:
-    """A result whose verdict has changed, with its last round made to agree."""
-    if rounds := row.get("correct_by_round"):
-        row = row | {"correct_by_round": [*rounds[:-1], row["verdict"] == Verdict.CORRECT]}
-    return StoredResult.from_row(row)
-
-
-def _adjusted_references(problems: Iterable[Row]) -> dict[str, Reference]:
-    cells = {problem["id"]: problem["reference"] for problem in problems}
-    return {id: Reference.from_json(cell) for id, cell in cells.items() if may_be_adjusted(cell)}
-
-
 def _references_of(run: Run, *, errata: bool) -> dict[str, Reference]:
     """The rounded or corrected references of a run, from its responses and its dataset."""
     references = {}
@@ -69,7 +43,7 @@ def _references_of(run: Run, *, errata: bool) -> dict[str, Reference]:
     if run.dataset and run.dataset not in (DEFAULT_DATASET, *ALL_CONFIGS):
         for problem in stream_rows(run.dataset, run["split"], errata=errata):
             references.pop(problem["id"], None)
-            references |= _adjusted_references([problem])
+            references |= adjusted_references([problem])
     return references
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from text2opt.commands.asking.loop import run_blocking, work_through
 from text2opt.commands.asking.programs import AsyncGrader
 from text2opt.commands.grade import Progress
-from text2opt.commands.rescoring import revised, with_new_labels
+from text2opt.commands.new_labels import revised, with_new_labels
 from text2opt.grading.results import OPTIONAL_COLUMNS, Verdict
 from text2opt.problem import Reference, Row
 from text2opt.runs.reading import read_replies, read_results
