@@ -25,7 +25,7 @@ from text2opt.errors import import_extra
     help="Samples that may be waiting or running.",
 )
 @click.option(
-    "--max-request-mb", default=16, type=click.IntRange(1, 1024), help="The size of one request."
+    "--max-request-mb", default=64, type=click.IntRange(1, 1024), help="The size of one request."
 )
 def serve(
     shaped: bool, framework: str, timeout: float, workers: int | None, ray: str | None, **rest: Any
