@@ -3,8 +3,9 @@
     .venv/bin/python -m tests.install_matrix [--python PATH] [STEP ...]
 
 Each extra is tried on the core alone and then removed, so that none can hide another's missing
-dependency. `trainers` resolves text2opt beside other trainers, and the `lowest` steps test the
-lower bounds in setup.py. This downloads a lot, so `make test` leaves it out.
+dependency. `trainers` resolves text2opt beside other trainers, a library's own step runs its file
+in tests/trainers, and the `lowest` steps test the lower bounds in setup.py. This downloads a lot,
+so `make test` leaves it out.
 """
 
 import argparse
@@ -75,6 +76,14 @@ TRAINERS = ("verl[vllm]>=0.9.1", "openrlhf[vllm]>=0.11.2", "verifiers>=0.4")
 # All but `train` and `vllm`, whose packages those trainers pin for themselves.
 COMPATIBLE_EXTRAS = "anthropic,frameworks,hf,openai,ray,ruler,semopt"
 
+# Each library's requirement, and the extras that its tests need.
+LIBRARIES = {
+    "inspect": ("inspect-ai>=0.3.299", "openai,frameworks"),
+    "verifiers": ("verifiers>=0.4", "openai"),
+    "verl": ("verl>=0.9.1", "hf,serve"),
+    "openrlhf": ("openrlhf>=0.11.2", "hf,serve"),
+}
+
 # Each step's extras, and what it runs under tests/. The core has a step of its own because extras
 # raise what it needs, as OR-Tools does NumPy.
 ON_LOWEST_BOUNDS = {
@@ -111,6 +120,9 @@ class Environment:
         hidden = ("PYTHON", "OPENAI_", "ANTHROPIC_", "TEXT2OPT_")
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
         self.variables |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
+        self.variables["DEV_PYTHON"] = sys.executable
+        if links := os.environ.get("PIP_FIND_LINKS"):  # as where a CPU build of torch is kept
+            self.variables.setdefault("UV_FIND_LINKS", ",".join(links.split()))
         for cache in ("HF_ASSETS_CACHE", "HF_DATASETS_CACHE", "HF_MODULES_CACHE"):
             self.variables[cache] = str(folder / cache)
         self.run(python, "-m", "venv", self.bin.parent)
@@ -118,6 +130,8 @@ class Environment:
         # The release that the other tests use. Nothing installs it unless an extra asks for it.
         (torch,) = re.findall(r"^torch==.*", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
         (self.work / "torch.txt").write_text(torch)
+        # It tells its requirements only to a machine that can compile CUDA.
+        (self.work / "excluded.txt").write_text("flash-attn")
 
     def run(self, *command, status=0):
         done = subprocess.run(
@@ -258,7 +272,7 @@ USES = {
     "train": use_train,
 }
 WHEEL_STEPS = ("wheel", *USES)
-STEPS = ("git", "sandbox", *WHEEL_STEPS, "vllm", "trainers", *ON_LOWEST_BOUNDS)
+STEPS = ("git", "sandbox", *WHEEL_STEPS, "vllm", "trainers", *LIBRARIES, *ON_LOWEST_BOUNDS)
 
 
 def check_contents(wheel):
@@ -276,20 +290,20 @@ def check_contents(wheel):
 def resolve(env, *requirements):
     """Fails if they cannot share an environment. Nothing is installed, as they need a GPU."""
     (env.work / "wanted.txt").write_text("\n".join(requirements))
-    # flash-attn tells its requirements only to a machine that can compile CUDA.
-    (env.work / "excluded.txt").write_text("flash-attn")
     env.uv("compile", "wanted.txt", "--excludes=excluded.txt")
 
 
 def pass_tests(env, extras, tests, resolution="lowest-direct", also=()):
     clone = env.work / "clone"
     env.run("git", "clone", ROOT, clone)
-    if extras:  # first, since the lowest build of a release is not the CPU one, where both exist
+    # First, since the lowest build of a release is not the CPU one, where both exist.
+    if {"hf", "train"} & set(extras.split(",")):
         env.uv("install", "--requirement=torch.txt")
     # uv lowers only direct requirements, which a folder's are and a wheel's are not.
     package = f"{clone}[{extras}]" if extras else clone
-    env.uv("install", f"--resolution={resolution}", "--editable", package)
-    env.uv("install", "hypothesis", "psutil", "pytest", *also)
+    choosing = (f"--resolution={resolution}", "--excludes=excluded.txt")
+    env.uv("install", *choosing, "--editable", package, *also)
+    env.uv("install", "hypothesis", "psutil", "pytest")
     pytest = [env.bin / "pytest", "--tb=short", *(f"tests/{name}" for name in tests.split())]
     pytest += ["-k", f"not ({' or '.join(NOT_ON_LOWEST_BOUNDS)})"]
     assert subprocess.call(pytest, cwd=clone, env=env.variables) == 0, "see pytest's output above"
@@ -324,6 +338,11 @@ def run_steps(steps, python, folder):
     for trainer in TRAINERS if "trainers" in steps else ():
         with step(f"beside {trainer}, resolved only"):
             resolve(env, f"text2opt[{COMPATIBLE_EXTRAS}] @ {GIT_URL}", trainer)
+    for name in filter(steps.__contains__, LIBRARIES):
+        with step(name):
+            library, extras = LIBRARIES[name]
+            env = Environment(python, folder / name)
+            pass_tests(env, extras, f"trainers/test_{name}.py", "highest", [library])
     for name in filter(steps.__contains__, ON_LOWEST_BOUNDS):
         with step(name):
             pass_tests(Environment(python, folder / name), *ON_LOWEST_BOUNDS[name])
