@@ -67,6 +67,7 @@ NEEDS_EXTRA = {
     "ray": f"{GRADE} --ray auto -o refused",
     "ruler": "ruler generate -n 1 -o refused.jsonl",
     "semopt": "eval --model replay/replayable --strategy semopt --limit 1 -o refused",
+    "serve": "serve --port 0",
     "train": f"train sft --model {SMALL_MODEL} -o refused",
     "vllm": "eval --model vllm/any --limit 1 -o refused",
 }
@@ -74,13 +75,13 @@ NEEDS_EXTRA = {
 # With no floor, the resolver could escape a conflict by choosing an old trainer.
 TRAINERS = ("verl[vllm]>=0.9.1", "openrlhf[vllm]>=0.11.2", "verifiers>=0.4")
 # All but `train` and `vllm`, whose packages those trainers pin for themselves.
-COMPATIBLE_EXTRAS = "anthropic,frameworks,hf,openai,ray,ruler,semopt"
+COMPATIBLE_EXTRAS = "anthropic,frameworks,hf,openai,ray,ruler,semopt,serve"
 
-# Each library's requirement, and the extras that its tests need.
+# Each library's requirements, and the extras that its tests need.
 LIBRARIES = {
     "inspect": ("inspect-ai>=0.3.299", "openai,frameworks"),
     "verifiers": ("verifiers>=0.4", "openai"),
-    "verl": ("verl>=0.9.1", "hf,serve"),
+    "verl": ("verl>=0.9.1 cachetools fastapi", "hf,serve"),  # it counts on vLLM for those two
     "openrlhf": ("openrlhf>=0.11.2", "hf,serve"),
 }
 
@@ -130,8 +131,6 @@ class Environment:
         # The release that the other tests use. Nothing installs it unless an extra asks for it.
         (torch,) = re.findall(r"^torch==.*", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
         (self.work / "torch.txt").write_text(torch)
-        # It tells its requirements only to a machine that can compile CUDA.
-        (self.work / "excluded.txt").write_text("flash-attn")
 
     def run(self, *command, status=0):
         done = subprocess.run(
@@ -247,6 +246,18 @@ def use_ray(env):
     assert env.summary("cluster")["verdicts"]["correct"] == 2
 
 
+def use_serve(env):
+    command = [env.bin / "text2opt", "serve", "--port=0"]
+    options = {"cwd": env.work, "env": env.variables, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as server:
+        try:
+            url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+            reward = f"text2opt.SolverReward(url={url!r})([{worth(3)!r}], reference=[3])"
+            env.python(f"import text2opt; assert {reward} == [1]")
+        finally:
+            server.terminate()
+
+
 def use_hf(env):
     env.text2opt(f"eval --model hf/{SMALL_MODEL} {EXAMPLES} --limit 1 --max-tokens 4 -o hf")
     assert env.summary("hf")["usage"]["output_tokens"] > 0
@@ -268,6 +279,7 @@ USES = {
     "semopt": use_semopt,
     "ruler": use_ruler,
     "ray": use_ray,
+    "serve": use_serve,
     "hf": use_hf,
     "train": use_train,
 }
@@ -290,6 +302,8 @@ def check_contents(wheel):
 def resolve(env, *requirements):
     """Fails if they cannot share an environment. Nothing is installed, as they need a GPU."""
     (env.work / "wanted.txt").write_text("\n".join(requirements))
+    # flash-attn tells its requirements only to a machine that can compile CUDA.
+    (env.work / "excluded.txt").write_text("flash-attn")
     env.uv("compile", "wanted.txt", "--excludes=excluded.txt")
 
 
@@ -301,7 +315,8 @@ def pass_tests(env, extras, tests, resolution="lowest-direct", also=()):
         env.uv("install", "--requirement=torch.txt")
     # uv lowers only direct requirements, which a folder's are and a wheel's are not.
     package = f"{clone}[{extras}]" if extras else clone
-    choosing = (f"--resolution={resolution}", "--excludes=excluded.txt")
+    (env.work / "for_gpus.txt").write_text("bitsandbytes\ndeepspeed\nflash-attn")  # OpenRLHF's
+    choosing = (f"--resolution={resolution}", "--excludes=for_gpus.txt")
     env.uv("install", *choosing, "--editable", package, *also)
     env.uv("install", "hypothesis", "psutil", "pytest")
     pytest = [env.bin / "pytest", "--tb=short", *(f"tests/{name}" for name in tests.split())]
@@ -342,7 +357,7 @@ def run_steps(steps, python, folder):
         with step(name):
             library, extras = LIBRARIES[name]
             env = Environment(python, folder / name)
-            pass_tests(env, extras, f"trainers/test_{name}.py", "highest", [library])
+            pass_tests(env, extras, f"trainers/test_{name}.py", "highest", library.split())
     for name in filter(steps.__contains__, ON_LOWEST_BOUNDS):
         with step(name):
             pass_tests(Environment(python, folder / name), *ON_LOWEST_BOUNDS[name])

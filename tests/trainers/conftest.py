@@ -39,7 +39,7 @@ def problems():
 
 @pytest.fixture
 def reward_url():
-    """The address of `text2opt serve`, on loopback, with the shaped reward and the token `TOKEN`."""
+    """The address of `text2opt serve`, with the shaped reward and the token `TOKEN`."""
     words = [Path(sys.executable).with_name("text2opt"), "serve", "--port=0", "--shaped"]
     variables = os.environ | {"TEXT2OPT_TOKEN": TOKEN}
     with subprocess.Popen(words, env=variables, stdout=subprocess.PIPE, text=True) as process:

@@ -87,7 +87,7 @@ def calling(tool, **arguments):
 
 
 def single_turns(problems):
-    right, silent, remembered = problems
+    right, _, remembered = problems
     replies = (fenced(right["solution"]), "I cannot.", fenced(worth(remembered["objective"])))
     return [(row, [reply]) for row, reply in zip(problems, replies, strict=True)]
 
