@@ -122,6 +122,8 @@ class Environment:
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
         self.variables |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
         self.variables["DEV_PYTHON"] = sys.executable
+        # verifiers' own harnesses need uv, and would otherwise install it.
+        self.variables["PATH"] += os.pathsep + str(Path(find_uv_bin()).parent)
         if links := os.environ.get("PIP_FIND_LINKS"):  # as where a CPU build of torch is kept
             self.variables.setdefault("UV_FIND_LINKS", ",".join(links.split()))
         for cache in ("HF_ASSETS_CACHE", "HF_DATASETS_CACHE", "HF_MODULES_CACHE"):
