@@ -1,37 +1,55 @@
 """Shares this machine's cores among a user's processes, which know nothing of each other.
 
-Each core is one byte of a lock file. The kernel frees a lock when its holder dies.
+Each core is one byte of a lock file. The kernel frees a lock when its holder dies. A named pipe,
+the bell, wakes the first waiter when a core is given up.
 """
 
 import fcntl
 import os
+import select
 import struct
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+
+from text2opt.errors import InputError
 
 _QUEUE = 2**20
-"""The byte that waiters block on, so that only the first of them polls the cores."""
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.02
+"""The byte that waiters block on, so that only the first of them looks for a free core."""
+_LOOK_MILLISECONDS = 200  # a holder that dies rings no bell
 
 
 @contextmanager
 def free_core() -> Iterator[None]:
     """Wait until one of this process's cores is not held by any other caller, and hold it."""
     path = os.path.join(tempfile.gettempdir(), f"text2opt-cores-{os.getuid()}")
-    file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-    try:
+    with ExitStack() as undo:
+        with suppress(FileExistsError):
+            os.mkfifo(f"{path}.bell", 0o600)
+        bell, file = _open(f"{path}.bell", undo), _open(path, undo)
+        undo.callback(_release, file, bell)
         _lock(file, _QUEUE, fcntl.F_OFD_SETLKW)
-        cores, start = os.sched_getaffinity(0), time.monotonic()
+        cores, ringing = os.sched_getaffinity(0), select.poll()
+        ringing.register(bell, select.POLLIN)
         while not any(_lock(file, core) for core in cores):
-            pause = (time.monotonic() - start) / 20
-            time.sleep(min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+            if ringing.poll(_LOOK_MILLISECONDS):
+                os.read(bell, 2**16)
         _lock(file, _QUEUE, kind=fcntl.F_UNLCK)
         yield
-    finally:
-        _lock(file, 0, kind=fcntl.F_UNLCK, length=0)  # a fork may keep the file open
-        os.close(file)
+
+
+def _open(path: str, undo: ExitStack) -> int:
+    file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+    undo.callback(os.close, file)
+    if os.fstat(file).st_uid != os.getuid():
+        raise InputError(f"{path} belongs to another user; set TMPDIR to a folder of your own.")
+    return file
+
+
+def _release(file: int, bell: int) -> None:
+    _lock(file, 0, kind=fcntl.F_UNLCK, length=0)  # closing is not enough if a fork has the file
+    with suppress(BlockingIOError):  # it is ringing already
+        os.write(bell, b".")
 
 
 def _lock(
