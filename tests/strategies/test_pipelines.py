@@ -64,7 +64,7 @@ def test_a_task_with_data(evaluate, pipeline):
     row = load_rows("bind")[0]
     condition = f"data.keys() == {set(json.loads(row['data']))} and objective is not None"
     team = team_that_writes(fenced(row["solution"]), condition)
-    summary = evaluate(team, dataset="bind", limit=1, **PIPELINES[pipeline])
+    summary = evaluate(team, dataset="bind", ids=[row["id"]], **PIPELINES[pipeline])
     assert_solved_at_once(team, summary, "data.json")
 
 

@@ -113,7 +113,7 @@ def test_bind_hides_the_values_and_catches_a_guess_with_the_twin(evaluate):
     row = load_rows("text2opt")[0]
     bound = bind_row(row)
     honest, guesser = Scripted(fenced(bound["solution"])), Scripted(fenced(worth(row["objective"])))
-    options = {"dataset": "text2opt", "limit": 1, "strategy": "bind"}
+    options = {"dataset": "text2opt", "ids": [row["id"]], "strategy": "bind"}
     assert evaluate(honest, "honest", **options)["accuracy"] == 1
     assert honest.requests[0].messages == bound["prompt"] != row["prompt"]
     (guessed,) = evaluate(guesser, "guess", **options)["rows"]

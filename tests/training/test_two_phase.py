@@ -10,6 +10,7 @@ from tests.strategies.scripted import Scripted, write_questions
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.benchmarks.instance_extraction import binding_target, stated_instance
 from text2opt.benchmarks.loading import load_rows
+from text2opt.benchmarks.sampling import across_families
 from text2opt.benchmarks.sft import sft_example
 from text2opt.families import DEFAULT_FAMILIES
 from text2opt.generation.families import get_family
@@ -29,7 +30,7 @@ class Truthful(Model):
 
 @pytest.fixture
 def row(problems):
-    return load_rows(problems["test"])[0]
+    return across_families(load_rows(problems["test"]), 1)[0]
 
 
 @pytest.fixture

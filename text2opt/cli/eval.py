@@ -108,10 +108,10 @@ def _show_estimates(estimates: "list[Estimate]") -> None:
 def _finish_grid(runs: "Runs", output: Path, advice: str) -> None:
     """Print models against benchmarks, and exit with status 1 if any run is incomplete."""
     from text2opt.cli import display
-    from text2opt.reports.results_table import ResultsTable, loaded
+    from text2opt.reports.results_table import ResultsTable
     from text2opt.reports.results_text import terminal_text
 
-    print(display.printable(terminal_text(ResultsTable(map(loaded, runs.values())))))
+    print(display.printable(terminal_text(ResultsTable(runs.values()))))
     print(f"{len(runs):,} run{'s' * (len(runs) > 1)}: {_usage(*runs.values())}")
     for line in _cautions(runs):
         print(display.printable(line))

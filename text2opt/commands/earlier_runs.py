@@ -5,6 +5,7 @@ That release ignored a dataset's own prompts, and took no id from a column such 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from text2opt.benchmarks.errata import corrected
 from text2opt.benchmarks.formats import questions
@@ -14,8 +15,15 @@ from text2opt.errors import InputError
 from text2opt.files.memory_tables import Source
 from text2opt.files.records import Record
 from text2opt.problem import Row
+from text2opt.runs.grid import stored_identity
 
 _IGNORED_COLUMNS = ("task_id", "question_id", "instance_id", "custom_id", "prompt")
+
+
+def is_first_release(folder: Path) -> bool:
+    """Whether that release began an `eval` there. Only run.json tells: a resume renews the rest."""
+    stored = stored_identity(folder)
+    return stored is not None and "own_prompts" not in stored
 
 
 def first_release_readings(dataset: Source, split: str) -> Iterator[list[Row]]:

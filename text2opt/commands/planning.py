@@ -17,7 +17,7 @@ from text2opt.benchmarks.loading import (
 from text2opt.commands import posing
 from text2opt.commands.asking.framing import Framing
 from text2opt.commands.asking.settings import AskingSettings, label_of
-from text2opt.commands.earlier_runs import first_release_readings
+from text2opt.commands.earlier_runs import first_release_readings, is_first_release
 from text2opt.errors import InputError
 from text2opt.files.memory_tables import MemoryTable, Source
 from text2opt.files.surrogates import encodable
@@ -101,16 +101,15 @@ class Planner:
             raise InputError(
                 f"{asking.strategy_name} has no use for `oracle=`; choose a strategy that repairs."
             )
-        stored = stored_identity(path)
-        is_first_release = stored is not None and "own_prompts" not in stored
-        everything = _as_first_read(problems, stored, asking) if is_first_release else problems.rows
+        stored, is_older = stored_identity(path), is_first_release(path)
+        everything = _as_first_read(problems, stored, asking) if is_older else problems.rows
         earlier = [stored] if stored else self._related(asking, problems)
         rows, selection = posing.select(everything, self.ids, self.limit, earlier)
         asking.method.scorer.check(rows)
         rows = posing.posed(rows, asking, problems.dataset)
         own_prompts = [row["prompt"] for row in rows if posing.sends_own_prompt(row, asking)]
         rows = [posing.reworded(row, asking) for row in rows]
-        if not is_first_release:
+        if not is_older:
             templates = (template_for(Reference.from_json(row["reference"])) for row in rows)
             asking.refuse_unused_templates(templates, *["oracle"] * self.oracle)
         framing = self._framing(asking, problems)

@@ -12,7 +12,7 @@ from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.benchmarks.rows import DIFFICULTY
-from text2opt.commands.earlier_runs import first_release_readings
+from text2opt.commands.earlier_runs import first_release_readings, is_first_release
 from text2opt.errors import InputError
 from text2opt.files.memory_tables import MemoryTable
 from text2opt.grading.settings import GradingSettings
@@ -79,7 +79,7 @@ class ProblemFinder:
             return {}, None
         errata = run.get("labels") != "published"
         split, recorded = run.get("split", "test"), run.get("dataset_fingerprint")
-        is_older = errata and _is_eval(run) and "own_prompts" not in run
+        is_older = errata and is_first_release(run.path)
         for old in first_release_readings(name, split) if is_older else ():
             if fingerprint(rows := [row for row in old if row["id"] in results]) == recorded:
                 return {row["id"]: row for row in rows}, None
