@@ -13,7 +13,7 @@ from tests.models.fixtures import no_keys
 from tests.models.server import message
 from tests.runs.test_grid import LOAD, NO_CODE, evaluate, folder
 from tests.strategies.scripted import Scripted, write_questions
-from text2opt import InputError, Reply
+from text2opt import InputError, Reply, Request
 from text2opt.cli.app import app
 from text2opt.commands.asking.usage import reply_usage
 from text2opt.models.anthropic import _reply
@@ -41,7 +41,7 @@ def test_the_list_is_searched_by_the_server(monkeypatch):
 
 
 def test_writing_to_anthropic_s_cache_costs_more_than_plain_input():
-    usage = reply_usage(_reply(message(NO_CODE, cache_creation_input_tokens=100)))
+    usage = reply_usage(_reply("m", Request([]), message("", cache_creation_input_tokens=100)))
     assert usage["cache_write_tokens"] == 100
     tariff = Tariff.find("anthropic/claude-sonnet-4-5", None, None)
     assert tariff.cost(usage) > tariff.cost(usage | {"cache_write_tokens": 0})

@@ -38,6 +38,7 @@ class AsyncGrader:
         self._grader = open_grader(settings)
         self.concurrency = self._grader.concurrency
         self._threads = ThreadPoolExecutor(self.concurrency, "text2opt-grader")
+        self._has_prestarted = False
 
     def __enter__(self) -> Self:
         return self
@@ -47,8 +48,10 @@ class AsyncGrader:
         self._grader.close()
 
     def prestart(self) -> None:
-        """Start a sandbox server while the model is being loaded or asked."""
-        self._grader.executor.prestart("import gurobipy")
+        """Start the sandbox's servers, once, while the model is being loaded or asked."""
+        if not self._has_prestarted:
+            self._has_prestarted = True
+            self._grader.executor.prestart("import gurobipy")
 
     async def grade(self, reply: str, reference: Reference) -> Result:
         """See `Grader.grade`."""
