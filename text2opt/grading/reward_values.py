@@ -127,7 +127,9 @@ def _gap_of_empty_plan(contract: PlanContract, case: Reference) -> float | None:
     if case.instance is None:
         return None
     fields = family_named(contract.family).plan_shape(case.instance).fields
-    empty = {key: [] if isinstance(shape, ListOf) else {} for key, shape in fields.items()}
+    empty: dict[str, object] = {
+        key: [] if isinstance(shape, ListOf) else {} for key, shape in fields.items()
+    }
     return rule_on_plan(contract, case, empty).gap
 
 
