@@ -2,37 +2,46 @@
 analysis gives a mutant its known cause.
 
 Usage: python perf/reports.py speed [RESULTS]
+       python perf/reports.py analysis [PROBLEMS_PER_FAMILY [ROUNDS]]
        python perf/reports.py mutants [PROBLEMS_PER_FAMILY]
        python perf/reports.py reversed|held-out [PROBLEMS_PER_FAMILY]
+       python perf/reports.py miscopied [train|test [SLIPS_PER_PROGRAM]]
 """
 
 import json
+import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from harness import TEXT2OPT, WORKERS
+from harness import TEXT2OPT, WORKERS, side_by_side
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from tests.reports.edits import held_out, reversed_rows
-from tests.reports.mutants import STYLES, diagnosed, has_rewrite, is_named
+from tests.programs import fenced
+from tests.reports.edits import held_out, mistyped, reversed_rows
+from tests.reports.mutants import STYLES, Mutant, diagnosed, has_rewrite, is_named
+from tests.reports.mutants import mutants as made_mutants
+from tests.reports.rewrites import REWRITES
 from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.loading import fingerprint, load_rows
+from text2opt.generation.program import standalone
 from text2opt.grading.graders import open_grader
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.problem import Reference
 from text2opt.runs.folder import RESPONSES_COPY, RunFolder
 
+BLIND_PROGRAMS = Path(__file__).resolve().parents[1] / "tests/generation/blind_programs"
 BROWSER_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
@@ -78,6 +87,48 @@ def speed(count: int = 10_000) -> None:
             page.wait_for_selector("#list pre:not(:empty)")
             elapsed = time.perf_counter() - start
         print(f"  opened, filtered and a problem read in {elapsed:5.2f} s (target: 2)")
+
+
+def analysis(per_family: int = 10, rounds: int = 3) -> None:
+    """`report --analyse` against `grade`, on one reply to each problem, of which 30% are wrong."""
+    random = Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        file, run = Path(folder, "replies.jsonl"), Path(folder, "run")
+        with file.open("w") as replies:
+            for problem in first_of_each_family(per_family):
+                data, code = json.loads(problem["data"]), problem["solution"]
+                if random.random() < 0.3:
+                    plain = [m for m in made_mutants(problem) if m.style != "disguised"]
+                    code = random.choice([m for m in plain if m.problem is problem]).code
+                elif has_rewrite(problem):
+                    code = standalone(REWRITES[problem["category"]].code, data)
+                print(json.dumps({"id": problem["id"], "response": fenced(code)}), file=replies)
+        spent = {"grade": [], "report": []}
+
+        def command(name: str, *arguments: object) -> None:
+            if name == "grade":
+                shutil.rmtree(run, ignore_errors=True)
+            start = sum(os.times()[2:4])
+            subprocess.run([TEXT2OPT, name, *arguments], check=True, stdout=subprocess.DEVNULL)
+            spent[name].append(sum(os.times()[2:4]) - start)
+
+        print(f"{len(file.read_text().splitlines())} replies, {WORKERS} cores")
+        methods = {
+            "grade": partial(command, "grade", file, "-o", run),
+            "report --analyse (target: 1x)": partial(command, "report", run, "--analyse"),
+        }
+        side_by_side(methods, rounds)
+    grading, analysing = map(statistics.median, spent.values())
+    print(f"  CPU: {grading:.1f} s and {analysing:.1f} s, {grading / analysing:.2f}x")
+
+
+def first_of_each_family(count: int) -> list[dict]:
+    seen = Counter[str]()
+    return [
+        r
+        for r in load_rows("text2opt")
+        if seen.update([r["category"]]) or seen[r["category"]] <= count
+    ]
 
 
 def mutants(per_family: int = 3) -> None:
@@ -127,6 +178,42 @@ def edits(make: Callable[..., object], per_family: int = 1) -> None:
         print(f"  {kind:40}", *cells)
 
 
+def miscopied(split: str = "train", each: int = 4) -> None:
+    """How often a mistyped digit is named, in model-written programs and in the references."""
+    problems, settings = load_rows("text2opt", split), GradingSettings(timeout=5)
+    counts = Counter[tuple[str, str]]()
+
+    def make(problem: dict) -> Iterator[Mutant]:
+        written = (BLIND_PROGRAMS / f"{problem['id']}.py").read_text()
+        yield from mistyped(problem, "model-written", written, each)
+        yield from mistyped(problem, "reference", problem["solution"], each)
+
+    with open_grader(settings) as grader, Extractor(settings) as extractor:
+        for problem in problems:
+            if not (BLIND_PROGRAMS / f"{problem['id']}.py").exists():
+                continue
+            for mutant, found in diagnosed(problem, grader, extractor, make):
+                slips = [note.text for note in found.notes if note.kind == "miscopied data"]
+                is_right = found.cause == "binding" and slips[:1] == [found.notes[0].text]
+                is_right = is_right and slips[0].startswith(f"{mutant.change} in ")
+                outcome = "named" if is_right else "misnamed" if slips else found.cause
+                counts.update([(mutant.style, outcome), ("all", outcome)])
+                if not is_right:
+                    miss = [
+                        problem["id"],
+                        mutant.style,
+                        mutant.change,
+                        found.cause,
+                        *found.notes[0],
+                    ]
+                    print(json.dumps(miss), file=sys.stderr)
+    for style in ("model-written", "reference", "all"):
+        outcomes = {outcome: n for (kind, outcome), n in counts.most_common() if kind == style}
+        print(f"  {style:16} of {sum(outcomes.values())}: {outcomes}")
+
+
 if __name__ == "__main__":
     commands = {"reversed": partial(edits, reversed_rows), "held-out": partial(edits, held_out)}
-    {"speed": speed, "mutants": mutants, **commands}[sys.argv[1]](*map(int, sys.argv[2:]))
+    {"speed": speed, "analysis": analysis, "mutants": mutants, "miscopied": miscopied, **commands}[
+        sys.argv[1]
+    ](*(int(a) if a.isdigit() else a for a in sys.argv[2:]))

@@ -8,6 +8,7 @@ import json
 from random import Random
 
 from tests.reports.mutants import Mutant
+from text2opt.analysis.transcription import numbers_in
 from text2opt.benchmarks.bind import bind_row
 from text2opt.generation.program import standalone
 
@@ -35,6 +36,33 @@ def held_out(problem, each=2):
     random = Random(problem["id"])
     for found in map(list, kinds):
         yield from random.sample(found, min(each, len(found)))
+
+
+def mistyped(problem, style, code, count):
+    """Up to `count` copies of `code`, each with one of the instance's numbers mistyped.
+
+    A mutant's `change` is what its diagnosis should say, such as "55 became 58".
+    """
+    given, random = set(numbers_in(json.loads(problem["data"]))), Random(problem["id"] + style)
+    tree = ast.parse(code)
+    lists = (node for node in ast.walk(tree) if isinstance(node, ast.List | ast.Tuple | ast.Dict))
+    listed = {item for node in lists for item in ast.iter_child_nodes(node)}
+    # Outside a list, a small whole number is more likely part of a formula.
+    numbers = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float)
+        if node.value and node.value in given and node.value not in (60, 100)
+        if node in listed or node.value >= 10 or node.value % 1
+    ]
+    for node in random.sample(numbers, min(count, len(numbers))):
+        digits = list(right := f"{node.value:.10g}")
+        place = random.choice([n for n, digit in enumerate(digits) if digit != "."])
+        digits[place] = random.choice([digit for digit in "123456789" if digit != digits[place]])
+        lines, wrong = code.split("\n"), "".join(digits)
+        line = lines[node.lineno - 1]
+        lines[node.lineno - 1] = line[: node.col_offset] + wrong + line[node.end_col_offset :]
+        yield Mutant(problem, style, "binding", f"{right} became {wrong}", "\n".join(lines))
 
 
 def _with_sense(senses):

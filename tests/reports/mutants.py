@@ -87,7 +87,7 @@ def mutants(problem):
                     problem, style, "binding", f"miscopied {key}", standalone(right, miscopied)
                 )
         tables = [key for key in data if isinstance(data[key], list) and len(data[key]) > 2]
-        for key in random.sample(tables, 2):
+        for key in random.sample(tables, min(2, len(tables))):
             code = f"data[{key!r}].append(data[{key!r}].pop(0))\n{right}"
             yield Mutant(bind_row(problem), style, "binding", f"{key} off by one place", code)
 

@@ -67,6 +67,36 @@ def test_a_miscopied_scalar_is_named():
     assert str(slip) == '55 became 58 in data["budget"] (line 2)'
 
 
+@pytest.mark.parametrize(
+    ("code", "instance", "changes", "slips"),
+    [
+        # The model's own change tells the slip from a big M.
+        ("a = 58; b = 500", {"a": 55, "b": 42}, [(110, 116)], ["55 became 58"]),
+        ("a = 58; b = 500", {"a": 55, "b": 42}, [], []),
+        (
+            "on = [[1, 2, 3, 4], [2, 1, 4, 3], [2, 1, 9, 3]]",
+            {"on": [[0, 1, 2, 3], [1, 0, 3, 2], [1, 0, 3, 2]]},
+            [],
+            ["4 became 9"],
+        ),
+        ("on = [1, 2, 1, 1]", {"on": [1, 2, 1, 2]}, [], []),
+        ("present = 73", {"absent_percent": 27}, [], []),
+        ("late = [0, 106, 45, 139, 72]", {"late": [204, 106, 45, 139, 72]}, [], []),
+    ],
+)
+def test_a_slip_is_named_only_on_evidence(code, instance, changes, slips):
+    found = check_transcription(code, instance, changes).slips
+    assert [str(slip).partition(" in ")[0] for slip in found] == slips
+
+
+def test_a_pass_is_compared_without_solving(extractor, problems):
+    problem = smallest(problems, "transportation")
+    assert extractor.structure(problem["solution"], None, solve=False).values is None
+    analyst, once = Analyst(extractor, problem), CORRECT | {"solves": 1}
+    assert analyst.diagnose(disguised(problem["solution"]), once).cause == "same"
+    assert analyst.diagnose(worth(1), once).cause == "different"
+
+
 def test_a_reversed_constraint_is_a_modelling_error(extractor, problems):
     problem = next(problem for problem in problems if problem["id"] == "rcpsp-test-0004")
     code = problem["solution"].replace('spent <= data["budget"]', 'spent >= data["budget"]')

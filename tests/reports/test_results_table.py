@@ -74,6 +74,15 @@ def test_every_table_names_the_edition(tmp_path, monkeypatch):
         assert all("@sirl" in table for table in parts[1:] or parts), file
 
 
+def test_runs_are_compared_only_within_a_benchmark(tmp_path, monkeypatch):
+    monkeypatch.setattr("text2opt.reports.problems.load_rows", lambda *_, **__: [])
+    for model in "ab":
+        for dataset in ("nl4opt", "optmath"):  # with the same ids and labels
+            write_run(tmp_path / f"{model}-{dataset}", 1, 4, model=model, dataset=dataset)
+    pairs = [(each.baseline.label, each.other.label) for each in report(tmp_path).comparisons]
+    assert pairs == [("a-nl4opt", "b-nl4opt"), ("a-optmath", "b-optmath")]
+
+
 def test_an_unknown_cost_is_not_plotted_as_zero(tmp_path):
     for model, cost in (("paid", 0.02), ("free", 0.0), ("unpriced", None)):
         write_run(tmp_path / model, 2, 4, model=model, cost=cost)

@@ -28,7 +28,7 @@ class Analyst:
     def __init__(self, extractor: Extractor, problem: Row) -> None:
         self._extractor, self._problem = extractor, problem
         self._reference = Reference.from_json(problem["reference"])
-        self._models: dict[int, Structure | str] = {}
+        self._models: dict[tuple[int, bool], Structure | str] = {}
 
     def diagnose(self, code: str, result: Mapping[str, Any]) -> Diagnosis:
         """Run `code` again, and compare its model with the reference program's.
@@ -41,20 +41,25 @@ class Analyst:
             if outcome and outcome["verdict"] != Verdict.CORRECT
         )
         case = next(failed_twins, self._reference)
-        reference = self._model(case)
+        # Solutions only tell which difference caused a failure, so a pass is spared the solves.
+        is_one_solve = result.get("solves") == 1 == self._problem["solution"].count(".optimize(")
+        solve = result["verdict"] != Verdict.CORRECT or not is_one_solve
+        reference = self._model(case, solve=solve)
         if isinstance(reference, str):
             return _unknown(f"the reference program {reference}")
         try:
-            return self._compare(code, result["verdict"], case, reference)
+            candidate = self._structure(code, case, solve=solve)
+            if result["verdict"] == Verdict.CORRECT:
+                return check_pass(reference, candidate)
+            return self._explain(code, case, reference, candidate)
         except UnreadableError as error:
             return _unknown(f"the program {error}")
         except ArithmeticError:
             return _unknown("the program has numbers too large or too small to compare")
 
-    def _compare(self, code: str, verdict: str, case: Reference, reference: Structure) -> Diagnosis:
-        candidate = self._structure(code, case)
-        if verdict == Verdict.CORRECT:
-            return check_pass(reference, candidate)
+    def _explain(
+        self, code: str, case: Reference, reference: Structure, candidate: Structure
+    ) -> Diagnosis:
         if case is not self._reference and self._ignores_data(code, candidate):
             text = "it builds the same model whatever its data are"
             return Diagnosis(Cause.BINDING, (Note("hard-coded data", "", text),))
@@ -63,8 +68,10 @@ class Analyst:
             reference, candidate, instance, None if case.data or case.files else code
         )
 
-    def _structure(self, code: str, case: Reference) -> Structure:
-        return self._extractor.structure(code, replace(case, entry=self._reference.entry))
+    def _structure(self, code: str, case: Reference, *, solve: bool = True) -> Structure:
+        return self._extractor.structure(
+            code, replace(case, entry=self._reference.entry), solve=solve
+        )
 
     def _ignores_data(self, code: str, on_twin: Structure) -> bool:
         try:
@@ -73,12 +80,13 @@ class Analyst:
             return False
         return shown == on_twin
 
-    def _model(self, case: Reference) -> Structure | str:
+    def _model(self, case: Reference, *, solve: bool) -> Structure | str:
         """The reference program's model of an instance, or why it cannot serve."""
-        if (key := id(case)) not in self._models:
+        if (key := (id(case), solve)) not in self._models:
             try:
-                model = self._structure(self._problem["solution"], case)
-                self._models[key] = model if _meets_label(model, case) else "misses the label"
+                model = self._structure(self._problem["solution"], case, solve=solve)
+                is_sound = not solve or _meets_label(model, case)
+                self._models[key] = model if is_sound else "misses the label"
             except UnreadableError as error:
                 self._models[key] = str(error)
         return self._models[key]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from text2opt.analysis.differences import Difference, DifferenceKind
 from text2opt.analysis.extraction import Structure
-from text2opt.analysis.forms import Domain, normal_form, without_fixed
+from text2opt.analysis.forms import Domain, Form, normal_form, without_fixed
 from text2opt.analysis.isomorphism import are_close, are_isomorphic
 from text2opt.analysis.model_diff import find_differences
 from text2opt.analysis.overlay import Overlay
@@ -102,7 +102,10 @@ def explain_failure(
     if not differences and not is_foreign:
         text = "the model is the reference's, so the fault lies in how it was solved"
         return Diagnosis(Cause.EXECUTION, (Note("same model", "", text),))
-    copied = check_transcription(code, instance) if code and instance else Transcription([], False)
+    copied = Transcription([], False)
+    if code and instance:
+        changes = [] if is_foreign else [each for found in differences for each in found.changes]
+        copied = check_transcription(code, instance, changes)
     slips = tuple(Note(_MISCOPIED, slip.path, str(slip)) for slip in copied.slips[:2])
     if is_foreign:
         cause = Cause.BINDING if slips else Cause.UNKNOWN
@@ -131,15 +134,24 @@ def explain_failure(
 def _compare(reference: Structure, candidate: Structure) -> _Comparison:
     """Compare the models as written, and with helper variables substituted. The closer counts."""
     written = normal_form(reference), normal_form(candidate)
-    reduced = normal_form(reference, substitute=True), normal_form(candidate, substitute=True)
+    if are_isomorphic(*map(without_fixed, written)):
+        return _Comparison([], is_foreign=False)
+    reduced = _reduced(reference, written[0]), _reduced(candidate, written[1])
     sizes = [[len(form.columns) for form in forms] for forms in (written, reduced)]
     pairs = [written] if sizes[0] == sizes[1] else [written, reduced]
-    if any(are_isomorphic(*map(without_fixed, forms)) for forms in pairs):
+    if any(are_isomorphic(*map(without_fixed, forms)) for forms in pairs[1:]):
         return _Comparison([], is_foreign=False)
     if reference.unread or candidate.unread:
         return _Comparison([], is_foreign=True)
     overlay = min((Overlay(*forms) for forms in pairs), key=_unpaired)
     return _Comparison(find_differences(overlay), _is_foreign(overlay))
+
+
+def _reduced(model: Structure, written: Form) -> Form:
+    """Only a continuous variable in an equality can be substituted."""
+    equalities = (entries for _, entries, sense, _ in model.rows if sense == "=")
+    has_helpers = any(not model.integer[j] for entries in equalities for j, _ in entries)
+    return normal_form(model, substitute=True) if has_helpers else written
 
 
 def _is_foreign(overlay: Overlay) -> bool:

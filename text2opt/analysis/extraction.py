@@ -71,20 +71,21 @@ class Extractor:
     def __exit__(self, *_: object) -> None:
         self._sandbox.close()
 
-    def structure(self, code: str, case: Reference | None) -> Structure:
+    def structure(self, code: str, case: Reference | None, *, solve: bool = True) -> Structure:
         """Run a program, and return the model of the solve that the grader judges.
 
         The program gets the data, the files and the entry of `case`, if there is one.
+        Without `solve`, a gurobipy program is stopped at its first model, which is not solved.
         Raises `UnreadableError` if no model comes back.
         """
-        outcome = self._run(code, case or Reference(), solve=True)
-        solve = _field(outcome.report, "solve")
+        outcome = self._run(code, case or Reference(), "solved" if solve else "built")
+        judged = _field(outcome.report, "solve")
         if outcome.breach:
             raise UnreadableError(outcome.breach.reason)
-        if not isinstance(fields := _field(solve, "structure"), dict):
+        if not isinstance(fields := _field(judged, "structure"), dict):
             raise UnreadableError("solved no model that can be read as a matrix")
         try:
-            structure = Structure.model_validate(fields | {"objective": solve.get("objective")})
+            structure = Structure.model_validate(fields | {"objective": judged.get("objective")})
         except ValidationError:
             raise UnreadableError("sent back a model that is not well formed") from None
         if len(structure.names) > MAX_VARIABLES or len(structure.rows) > MAX_ROWS:
@@ -96,12 +97,14 @@ class Extractor:
         if "gurobipy" not in imported_names(code):
             return None
         try:
-            kind = _field(self._run(code, case, solve=False).report, "type")
+            kind = _field(self._run(code, case, "type").report, "type")
         except UnreadableError:
             return None
         return kind if kind in _TYPES else None
 
-    def _run(self, code: str, case: Reference, *, solve: bool) -> Outcome:
+    def _run(
+        self, code: str, case: Reference, wanted: Literal["solved", "built", "type"]
+    ) -> Outcome:
         imports = imported_names(code)
         if MINIZINC_TEXT in imports:
             raise UnreadableError("is MiniZinc, which cannot be read as a matrix")
@@ -111,7 +114,7 @@ class Extractor:
             "data": case.data,
             "entry": case.entry,
             "details": False,
-            "solve": solve,
+            "wanted": wanted,
         }
         try:
             return self._sandbox.run(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
+from text2opt.benchmarks.loading import benchmark_name
 from text2opt.reports.stats import SIGNIFICANCE, Estimate, difference, p_value
 from text2opt.reports.study import Study
 from text2opt.runs.marks import Mark
@@ -68,6 +69,9 @@ def compare(baseline: Study, other: Study) -> Comparison | None:
 
     Ids may repeat across datasets, so a problem is shared only if its label agrees too.
     """
+    names = [benchmark_name(study.run.benchmark or "") for study in (baseline, other)]
+    if all(names) and len({str(name).partition("@")[0] for name in names}) > 1:
+        return None  # benchmarks number their problems alike, and a label may agree by chance
     pairs = [
         Change(id, score, other.scores[id])
         for id, score in baseline.scores.items()

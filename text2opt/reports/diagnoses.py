@@ -26,7 +26,7 @@ from text2opt.runs.run import Run
 
 ANALYSIS = "analysis.jsonl"
 
-_METHOD = 1
+_METHOD = 2
 """Part of each key. Raise it when the analysis changes, so that stored diagnoses are made again."""
 _CAME_TO_A_SOLVE = (Verdict.CORRECT, Verdict.WRONG_OBJECTIVE, Verdict.NO_OPTIMUM)
 

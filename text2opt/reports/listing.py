@@ -62,8 +62,9 @@ def listing(
     # Descriptions are stored together, so that a search need not unpack the replies.
     wordings = dict.fromkeys(p.description for study in studies for p in study.problems.values())
     descriptions = {text: texts.add(text) for text in wordings}
-    by_problem: dict[str, list[dict[str, Any]]] = {}
+    by_problem: dict[tuple[str | None, str], list[dict[str, Any]]] = {}
     for position, study in enumerate(studies):
+        benchmark = study.run.benchmark
         for result in study.run.results:
             id, sample = key = result.key
             problem, found = study.problems[id], study.diagnoses.found.get(key)
@@ -92,8 +93,8 @@ def listing(
                 "trace": study.traces.get(key),
             }
             present = {name: value for name, value in row.items() if value not in (None, [])}
-            by_problem.setdefault(id, []).append(present)
-    ids = {id: number for number, id in enumerate(by_problem)}
+            by_problem.setdefault((benchmark, id), []).append(present)
+    ids = {id: number for number, id in enumerate(dict.fromkeys(id for _, id in by_problem))}
     return {
         "runs": [{"name": s.run.name, "short": s.short_name, "marks": s.marks} for s in studies],
         "pairs": [_pair(pair, studies, ids) for pair in pairs],

@@ -68,11 +68,11 @@ class Report:
             find_types(problems, replace(settings, timeout=_SECONDS_TO_BUILD_A_MODEL))
         except Text2OptError as error:
             self.notices.append(f"Problem types are not shown. {error}")
-        _shorten_names(self.studies)
         if mark_unlike_machines(self.studies):
             self.notices.append(UNLIKE_MACHINES)
         marks = {study.run.name: study.marks for study in self.studies}
         self.results = ResultsTable((study.run for study in self.studies), marks)
+        _shorten_names(self.studies, self.results)
         self.comparisons: list[Comparison] = []
         baselines = self.studies[:1]
         for other in self.studies[1:]:
@@ -203,14 +203,21 @@ class Report:
         )
 
 
-def _shorten_names(studies: list[Study]) -> None:
-    """Leave out the middle of each long name, unless it would then look like another."""
-    short = [
-        f"{name[:_NAME_START]}…{name[-_NAME_END:]}"
-        if len(name) > _NAME_START + _NAME_END + 1
-        else name
-        for name in (study.run.name for study in studies)
-    ]
+def _shorten_names(studies: list[Study], results: ResultsTable) -> None:
+    """Leave out the middle of each long name, unless it would then look like another.
+
+    In a grid the middle is what differs, so a run goes by its row, its benchmark and its seed.
+    """
+
+    def shortened(run: Run) -> str:
+        if len(run.name) <= _NAME_START + _NAME_END + 1:
+            return run.name
+        if results.is_grid and "seed" in run:
+            model = results.row_of(run).name.rpartition("/")[2]
+            return f"{model}, {results.editions(run)}, seed {run['seed']}"
+        return f"{run.name[:_NAME_START]}…{run.name[-_NAME_END:]}"
+
+    short = [shortened(study.run) for study in studies]
     uses = Counter(short)
     for study, name in zip(studies, short, strict=True):
         study.short_name = name if uses[name] == 1 else study.run.name

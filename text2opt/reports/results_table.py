@@ -130,9 +130,13 @@ class ResultsTable:
         """Whether some figures are scores on `scale`, and not accuracies."""
         return any(run.score != run.accuracy for row in self.rows for run in row.runs)
 
+    def row_of(self, run: Run) -> Entrant:
+        """The row that the run counts towards."""
+        return next(row for row in self.rows if run.name in row.ran)
+
     def editions(self, run: Run) -> str:
         """The headings of the benchmarks that the run was scored on."""
-        found = next(row.ran[run.name] for row in self.rows if run.name in row.ran)
+        found = self.row_of(run).ran[run.name]
         return "; ".join(heading for each, heading in self.benchmarks.items() if each in found)
 
     @property

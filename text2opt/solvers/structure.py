@@ -25,10 +25,10 @@ def prepare(*modules: str) -> Handler:
     run = runner.prepare(*modules)
 
     def handle(job: dict[str, Any], report: Report) -> int:
-        if job["solve"]:
-            session.record = _record  # type: ignore[method-assign]
-        else:
-            gp.Model.optimize = _report_type  # type: ignore[method-assign,assignment]
+        session.record = _record  # type: ignore[method-assign]
+        if job["wanted"] != "solved":
+            stop = _report_type if job["wanted"] == "type" else _report_unsolved
+            gp.Model.optimize = stop  # type: ignore[method-assign,assignment]
         return run(job, report)
 
     return handle
@@ -41,11 +41,17 @@ def _report_type(model: gp.Model, *_: Any, **__: Any) -> None:
     os._exit(0)
 
 
+def _report_unsolved(model: gp.Model, *_: Any, **__: Any) -> None:
+    model.update()
+    session.send({"solve": {"structure": _structure(model, is_solved=False)}})
+    os._exit(0)
+
+
 def _record(model: object, solve: SolveRecord) -> None:
     del session.record  # a copy that is solved on the way is not the program's solve
     try:
         readable = model if isinstance(model, gp.Model) else as_gurobi_model(model, solve)
-        structure = None if readable is None else _structure(readable, solve)
+        structure = None if readable is None else _structure(readable, solve["status"] == "optimal")
     except Exception:  # the program must carry on as it did when it was graded
         structure = None
     session.record = _record  # type: ignore[method-assign]
@@ -53,7 +59,7 @@ def _record(model: object, solve: SolveRecord) -> None:
     Session.record(session, model, described)
 
 
-def _structure(model: gp.Model, solve: SolveRecord) -> dict[str, Any]:
+def _structure(model: gp.Model, is_solved: bool) -> dict[str, Any]:
     variables = model.getVars()
 
     def column(attribute: str) -> list[Any]:
@@ -82,7 +88,7 @@ def _structure(model: gp.Model, solve: SolveRecord) -> dict[str, Any]:
         "costs": column("Obj"),
         "products": _products(model),
         "rows": rows,
-        "values": column("X") if solve["status"] == "optimal" else None,
+        "values": column("X") if is_solved else None,
         "unread": unread + sum(kind in "SN" for kind in kinds),
     }
 
