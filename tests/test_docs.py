@@ -68,6 +68,8 @@ NOT_RUN = {
     r'^\{"id": "depots"|^\[project\.entry-points': "is part of a file",
     r"^cores = ": "is a formula",
     r"^text2opt serve ": "runs until it is stopped; tests/training/test_serve.py starts it",
+    r"^python -m (verl|openrlhf)\.": "needs GPUs; tests/trainers runs the parts that do not",
+    r"^(vf-eval|inspect eval) ": "needs that library; tests/trainers runs it",
     r"^accelerate launch ": "needs GPUs",
     r"environment_factory=": "needs a GPU; tests/environment takes such a step with a tiny model",
     r"^text2opt train grpo training/grpo-1.5b.yaml ": "needs a GPU, and trains for long",

@@ -35,6 +35,7 @@ class Stream:
 
     events: list
     length: int | None = None
+    ending: str = ""
 
 
 @dataclass
@@ -109,6 +110,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, stream):
         text = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream.events)
+        text += stream.ending
         self._start(200, stream.length or len(text), {"Content-Type": "text/event-stream"})
         self.wfile.write(text.encode())
         self.close_connection = stream.length is not None

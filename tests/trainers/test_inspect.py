@@ -100,7 +100,8 @@ def test_scale_has_a_score_apart_from_its_accuracy(answer, server):
 
 def test_what_cannot_be_judged_is_unscored(answer, server):
     absent = json.dumps({"answer": 3, "files": {"a.csv": {"sha256": "0" * 64}}})
-    samples = [Sample("A", target=label, id=label) for label in ("3", "4", "unknown")]
+    samples = [Sample("A", target=label, id=label) for label in ("3", "4")]
+    samples.append(Sample("A", id="unknown"))
     samples.append(Sample("A", metadata={"reference": absent}, id="absent"))
     answer({"": fenced(worth(3))})
 

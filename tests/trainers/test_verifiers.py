@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from tests.models.real_server import SMALL
-from tests.models.server import Fault, completion
+from tests.models.server import Fault, Stream, completion
 from tests.programs import fenced, worth
 from text2opt.benchmarks.forms import in_form
 from text2opt.benchmarks.generated import generated_rows
@@ -124,7 +124,10 @@ def test_composed_with_the_shaped_reward(vf_eval, server):
 
 def test_a_harness_without_tools_is_graded_on_its_reply(vf_eval, server):
     (row,) = rows_of("transportation", 1)
-    play(server, [(row, [reply(fenced(row["solution"]))])])
+    delta = {"role": "assistant", "content": fenced(row["solution"])}
+    chunk = reply("") | {"type": "message", "object": "chat.completion.chunk"}
+    chunk["choices"] = [{"index": 0, "delta": delta, "finish_reason": "stop"}]
+    play(server, [(row, [Stream([chunk], ending="data: [DONE]\n\n")])])
     (trace,) = vf_eval(server.url, *TRANSPORTATION, "--env.agent.harness.id", "null", "-n", 1)
     assert outcome(trace) == ("correct", 1)
 
