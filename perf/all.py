@@ -21,6 +21,7 @@ BENCHMARKS = {
     "dataset": [],
     "providers": [],
     "pipelines": [],
+    "grid": [],
     "ruler": [],
     "reports": ["speed"],
     "cluster": [],

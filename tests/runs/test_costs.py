@@ -17,7 +17,8 @@ from text2opt import InputError, Reply, Request
 from text2opt.cli.app import app
 from text2opt.commands.asking.usage import reply_usage
 from text2opt.models.anthropic import _reply
-from text2opt.models.prices import Tariff, dollars
+from text2opt.models.prices import Price, Tariff, dollars
+from text2opt.models.spending import CostLimit, Meter
 
 __all__ = ["folder", "no_keys"]
 
@@ -102,6 +103,18 @@ def test_the_limit_holds_for_the_whole_grid_across_resumes():
     assert not spare.requests
 
 
+def test_models_take_turns_under_a_limit():
+    limit, a, b = CostLimit(6), Paid(name="a"), Paid(name="b")
+    meter, request = Meter(Tariff(Price(0, 1e4, 0)), limit), Request([], max_tokens=300)
+
+    async def ask():
+        calls = (meter.generate(model, request) for model in [a] * 10 + [b] * 10)
+        await asyncio.gather(*calls, return_exceptions=True)
+
+    asyncio.run(ask())
+    assert (len(a.requests), len(b.requests)) == (4, 2)
+
+
 def test_a_server_that_counts_no_tokens_does_not_escape_the_limit():
     model = Scripted(Reply(NO_CODE))
     evaluate(model, max_cost=2, price=(0, 1e4), max_tokens=100)
@@ -133,6 +146,6 @@ def test_the_command_shows_an_unknown_price_as_unknown():
     rows = CliRunner().invoke(app, line.split()).output.splitlines()
     assert [row.split("  ")[-1].strip() for row in rows[1:4]] == [
         "unknown",
-        "$0.24",
-        "$0.24 + unknown",
+        "$0.30",
+        "$0.30 + unknown",
     ]

@@ -98,6 +98,21 @@ def test_a_mistyped_model_leaves_nothing_behind():
     assert not Path("grid").exists()
 
 
+def test_a_model_that_cannot_be_used_stops_no_other(monkeypatch, caplog):
+    def load(spec, settings):
+        if spec == "hf/typo":
+            raise InputError("It cannot be loaded.")
+        return Scripted(InputError("No credit.") if spec == "openai/broke" else NO_CODE)
+
+    monkeypatch.setattr(LOAD, load)
+    with pytest.raises(InputError):
+        evaluate(["hf/typo", "hf/a", "openai/broke", "openai/b"])
+    found = sorted((run["model"], run["complete"]) for run in text2opt.load_runs("grid").values())
+    assert found == [("hf/a", True)] * 2 + [("openai/b", True)] * 2
+    assert len(list(Path("grid").iterdir())) == 5
+    assert "without hf/typo. It cannot be loaded." in caplog.text
+
+
 def test_local_models_are_loaded_once_and_take_turns_in_memory(monkeypatch):
     loads, alive = [], weakref.WeakSet()
 

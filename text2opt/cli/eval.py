@@ -80,6 +80,7 @@ def evaluate(output: Path, **keywords: Any) -> None:
 def _show_estimates(estimates: "list[Estimate]") -> None:
     """A row for each model, and one for all."""
     from text2opt.cli.display import print_table, printable
+    from text2opt.commands.costs import REPLY_TOKENS
     from text2opt.models.prices import dollars
 
     counts = ("answers", "calls", "input_tokens", "output_tokens")
@@ -93,10 +94,12 @@ def _show_estimates(estimates: "list[Estimate]") -> None:
     if (most := sum(e.calls_if_failing for e in estimates)) > sum(e.calls for e in estimates):
         cost = dollars(*(each.cost_if_failing for each in estimates))
         print(f"That is if each program works at once. If none does: {most:,} calls, cost {cost}.")
+    if any(each.calls_if_failing > each.answers for each in estimates):
+        print("A strategy that branches on what the replies say may take more calls, or fewer.")
     for name, (first, *_) in by_model.items():
         basis = "as its stored replies do" if first.measured else "which is a guess"
         print(printable(f"A reply of {name} counts {first.reply_tokens:,} tokens, {basis}."))
-    if not all(each.measured for each in estimates):
+    if any(not each.measured and each.reply_tokens == REPLY_TOKENS for each in estimates):
         print(
             "Reasoning can make it many times that; after a start with --max-cost it is measured."
         )

@@ -27,7 +27,7 @@ from text2opt.runs.journal import read_journal
 from text2opt.runs.reading import read_results
 from text2opt.strategies.session import MAIN_ROLE, Budget, Session
 
-REPLY_TOKENS = 1200
+REPLY_TOKENS = 1500
 """About the mean length of recorded replies, reasoning aside."""
 _TOKENS_PER_PIECE = 1.25
 _REHEARSED, _MOST_CALLS = 30, 1000

@@ -38,7 +38,7 @@ def run_eval(
 ) -> Run: ...
 @overload
 def run_eval(model: Models, output: str | Path, **keywords: Any) -> Run | Runs: ...
-def run_eval(
+def run_eval(  # type: ignore[misc]  # the overloads do not repeat every keyword
     model: str | Model | Sequence[str | Model],
     output: str | Path,
     *,

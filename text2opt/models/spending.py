@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -28,11 +29,13 @@ class CostLimit:
         self._most, self.spent = most, 0.0
         self._reserved: list[float] = []
         self._queue, self._call_ended = asyncio.Lock(), asyncio.Event()
+        self._own_queues = defaultdict[str, asyncio.Lock](asyncio.Lock)
 
     @asynccontextmanager
-    async def reserving(self, amount: float) -> AsyncIterator[None]:
+    async def reserving(self, model: str, amount: float) -> AsyncIterator[None]:
         """Wait for room, and set `amount` aside during a call. Add its cost to `spent` inside."""
-        async with self._queue:
+        # One call of each model is in the common queue, so that the models take turns.
+        async with self._own_queues[model], self._queue:
             while self.spent + sum(self._reserved) >= self._most:
                 if self.spent >= self._most:
                     raise CostLimitError(
@@ -60,7 +63,7 @@ class Meter:
         """Ask `model`, or raise `CostLimitError`. A model that costs nothing is never held up."""
         if self.limit is None or not (most := self._most_for(request)):
             return self._priced(await model.generate(request))
-        async with self.limit.reserving(most):
+        async with self.limit.reserving(model.label, most):
             reply = self._priced(await model.generate(request))
             # A server that counts no tokens must not run on for ever.
             self.limit.spent += reply.cost or (most if reply.text else 0.0)
