@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from text2opt.generation import solving
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw
 from text2opt.generation.mutation import Original
+from text2opt.generation.patches import patch
 from text2opt.generation.program import Edit, Kind, Program, standalone
 from text2opt.generation.solving import NoOptimumError, UnprovedError, prove
 
@@ -91,28 +93,56 @@ def test_changed_answers(n):
         ("7.5", "-1"): True,
         ('vtype="I"', 'vtype="C"'): True,
     }
-    with solving.build(CODE, {"n": n}) as model:
-        original = Original(CODE, {"n": n}, model)
+    with closing(Original(CODE, {"n": n})) as original:
         assert {edit: original.is_changed_by(CODE.replace(*edit)) for edit in changes} == changes
     with pytest.raises(NoOptimumError):
         prove(CODE, {"n": n, "cap": -1})
 
 
-@pytest.mark.parametrize("name", DEFAULT_FAMILIES)
-def test_a_mutant_with_copied_rows_is_the_model_that_its_code_builds(name):
-    def contents(model):
-        rows = model.getA().toarray().tolist() if model.NumConstrs else []
-        sides = zip(rows, model.getAttr("Sense"), model.getAttr("RHS"), strict=True)
-        return sorted(sides), [model.getAttr(key) for key in ("Obj", "LB", "UB", "VType")]
+def contents(model):
+    rows = model.getA().toarray().tolist() if model.NumConstrs else []
+    sides = zip(rows, model.getAttr("Sense"), model.getAttr("RHS"), strict=True)
+    columns = [model.getAttr(key) for key in ("Obj", "LB", "UB", "VType")]
+    curves = model.getQ().toarray().tolist() if model.NumQNZs else []
+    return sorted(sides), columns, curves, model.ObjCon, model.ModelSense, model.NumQConstrs
 
+
+def assert_built_alike(code, data, mutants):
+    with closing(Original(code, data)) as original:
+        for mutant in [*mutants, code]:
+            with original._build(mutant) as quick, solving.build(mutant, data) as plain:
+                assert contents(quick) == contents(plain), mutant
+
+
+@pytest.mark.parametrize("name", DEFAULT_FAMILIES)
+def test_a_patched_model_is_the_one_that_the_mutant_builds(name):
     family = get_family(name)
     data = json.loads(bundled_rows(name)[0]["data"])
-    code = family.program.solution(data)
-    with solving.build(code, data) as model:
-        original = Original(code, data, model)
-        for mutant in family.mutants(data):
-            with original._build(mutant.code) as quick, solving.build(mutant.code, data) as plain:
-                assert contents(quick) == contents(plain), mutant.rule
+    code, mutants = family.program.solution(data), [m.code for m in family.mutants(data)]
+    assert_built_alike(code, data, mutants)
+    assert any(patch(code, mutant) for mutant in mutants)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a = [1]\na[0] += 4\nmodel.addConstr(x[0] <= a[0])",
+        "a = [1]\nb = a\nb[0] = 4\nmodel.addConstr(x[0] <= a[0])",
+        "a = [[1]]\nfor b in a:\n    b.append(4)\nmodel.addConstr(x[0] <= a[0][-1])",
+        "def f():\n    return a\na = 4\nmodel.addConstr(x[0] <= f())",
+        "a = []\ndef f(n):\n    a.append(n)\nf(4)\nmodel.addConstr(x[0] <= a[0])",
+        "a = 4\nmodel.addConstr(x[0] <= a)\na = 3\nmodel.addConstr(x[1] <= a)",
+        "for a in range(4):\n    pass\nmodel.addConstr(x[0] <= a)",
+        "x[0].UB = 4",
+        "y = model.addVars(4)",
+        "y = model.addVar(ub=4)\nmodel.update()\nmodel.addConstr(x[0] <= y.UB)",
+        "model.addConstr(x[0] * x[0] <= 4)",
+        "def f(m):\n    m.addConstr(x[0] <= 4)\nf(model)",
+    ],
+)
+def test_a_patch_follows_a_change_or_is_not_used(lines):
+    code = CODE.replace("model.setObjective", f"{lines}\nmodel.setObjective")
+    assert_built_alike(code, {"n": 2}, [code.replace("4", "5"), CODE])
 
 
 def test_the_full_settings_decide_when_a_quick_attempt_runs_out_of_nodes(monkeypatch):

@@ -9,16 +9,18 @@ import gurobipy as gp
 import numpy as np
 
 from text2opt.generation.matrix import Matrix, Vector
-from text2opt.generation.program import omitted_rows, shared_rows
+from text2opt.generation.patches import Patch, patch, statements
 from text2opt.generation.schema import Instance
 from text2opt.generation.solving import (
     MARGIN,
     NoOptimumError,
     Plan,
+    Solution,
     UnprovedError,
     build,
     differ,
     fits_pip_licence,
+    namespace,
     new_model,
     solve,
     value_or_better,
@@ -26,74 +28,95 @@ from text2opt.generation.solving import (
 
 
 class Original:
-    """Solves `model`, built by the program `code` from `data`, to compare its mutants with."""
+    """Builds and solves the program `code` on `data`, to compare its mutants with."""
 
-    def __init__(self, code: str, data: Instance, model: gp.Model) -> None:
-        self.data = data
-        self.solution = solve(model)
-        self._model = model
-        self._code = code
+    def __init__(self, code: str, data: Instance) -> None:
+        self.data, self._code, self._names = data, code, namespace(data)
+        self._rows_before, self._variables_before = [0], [0]
+        for statement in statements(code):
+            exec(statement.code, self._names)
+            if (bench := self._names.get("model")) is not None:
+                bench.update()
+            self._rows_before.append(bench.NumConstrs if bench else 0)
+            self._variables_before.append(bench.NumVars if bench else 0)
+        self._bench: gp.Model = self._names["model"]
+        self._objective = self._bench.getObjective()
+        self.model = self._bench.copy()
+
+    def close(self) -> None:
+        """Free the models."""
+        self._bench.dispose()
+        self.model.dispose()
+
+    @cached_property
+    def solution(self) -> Solution:
+        """The optimum by the quickest solver, without confirmation."""
+        return solve(self.model)
 
     def is_changed_by(self, mutant: str) -> bool:
         """Return whether the program `mutant` has no optimum on the data, or a different one."""
         answer = self.solution.value
         with self._build(mutant) as model:
-            # Any plan that is better than the answer settles the question.
-            enough = answer - model.ModelSense * 2 * (MARGIN * abs(answer) + 1e-5)
+            # A plan that is better than the answer settles the question, as does a worse bound.
+            margin = model.ModelSense * 2 * (MARGIN * abs(answer) + 1e-5)
+            enough, worst = answer - margin, answer + margin
             plan = self._plan_for(model)
             if plan is not None and not fits_pip_licence(model):
                 matrix = Matrix.of(model)
                 if matrix and _plainly_differs(matrix, np.array(plan), answer, enough):
                     return True
             try:
-                return differ(value_or_better(model, enough, plan), answer)
+                return differ(value_or_better(model, enough, worst, plan), answer)
             except NoOptimumError:
                 return True
 
     @contextmanager
     def _build(self, mutant: str) -> Iterator[gp.Model]:
-        """Build the model of `mutant`. Copying a row is far quicker than running its code again."""
-        if (name := omitted_rows(self._code, mutant)) in self._rows:
-            with self._model.copy() as model:
-                rows = model.getConstrs()
-                model.remove([rows[index] for index in self._rows[name]])
-                model.update()
-                yield model
-            return
-        names, rest = shared_rows(self._code, mutant)
-        shared = [index for name in names for index in self._rows.get(name, ())]
-        with build(rest if shared else mutant, self.data) as model:
-            if shared:
-                matrix, senses, sides = self._arrays
-                matrix = matrix[shared]
-                # These rows hold only variables that both programs create first.
-                matrix.resize(len(shared), model.NumVars)
-                model.addMConstr(matrix, None, senses[shared], sides[shared])
-                model.update()
+        """Build the model of `mutant`. Copying a model is far quicker than running code again."""
+        bench = self._bench
+        changes = None if _special_rows(bench) else patch(self._code, mutant)
+        with self._patched(changes) if changes else build(mutant, self.data) as model:
             yield model
 
-    @cached_property
-    def _rows(self) -> dict[str | None, list[int]]:
-        """The positions of the rows of each name. Empty unless the model is linear."""
-        rows: dict[str | None, list[int]] = {}
-        model = self._model
-        if not (model.NumQNZs or model.NumQConstrs or model.NumGenConstrs):
-            for index, name in enumerate(model.getAttr("ConstrName")):
-                rows.setdefault(name.partition("[")[0], []).append(index)
-        return rows
-
-    @cached_property
-    def _arrays(self) -> tuple[Any, Any, Vector]:
-        model = self._model
-        return model.getA(), np.array(model.getAttr("Sense")), np.array(model.getAttr("RHS"))
+    def _patched(self, changes: Patch) -> gp.Model:
+        """Run the patch on the bench, whose variables the names refer to, and then undo it."""
+        bench, names, attributes = self._bench, dict(self._names), []
+        for statement, position in changes.steps:
+            if position is None:
+                exec(statement.code, names)
+                continue
+            with new_model() as scratch:
+                exec(statement.code, names | {"model": scratch})
+                scratch.update()
+                made = slice(*self._variables_before[position : position + 2])
+                attributes += [(key, made, scratch.getAttr(key)) for key in ("VType", "LB", "UB")]
+        bench.update()
+        model = bench.copy()
+        before = self._rows_before
+        if dropped := [row for at in changes.dropped for row in range(before[at], before[at + 1])]:
+            rows = model.getConstrs()
+            model.remove([rows[row] for row in dropped])
+        for key, made, values in attributes:
+            model.setAttr(key, model.getVars()[made], values)
+        model.update()
+        if bench.NumConstrs > before[-1] or _special_rows(bench):
+            bench.remove(bench.getConstrs()[before[-1] :] + _special_rows(bench))
+        if any(statement.sets_objective for statement, _ in changes.steps):
+            bench.setObjective(self._objective, self.model.ModelSense)
+        bench.update()
+        return model
 
     def _plan_for(self, model: gp.Model) -> Plan | None:
         """The optimal plan in a mutant's variables. It is a guess, which every use checks."""
         plan = self.solution.plan
         if plan is None or len(plan) == model.NumVars:
             return plan
-        by_name = dict(zip(self._model.getAttr("VarName"), plan, strict=True))
+        by_name = dict(zip(self.model.getAttr("VarName"), plan, strict=True))
         return [by_name.get(name, 0.0) for name in model.getAttr("VarName")]
+
+
+def _special_rows(model: gp.Model) -> list[Any]:
+    return [*model.getQConstrs(), *model.getGenConstrs(), *model.getSOSs()]
 
 
 def _plainly_differs(mutant: Matrix, plan: Vector, answer: float, enough: float) -> bool:
@@ -113,5 +136,5 @@ def _plainly_differs(mutant: Matrix, plan: Vector, answer: float, enough: float)
     # A better plan seldom needs a variable that neither of these two plans uses.
     with new_model() as core, suppress(UnprovedError):
         mutant.restrict(core, (plan != 0) | (relaxed != 0))
-        return fits_pip_licence(core) and is_enough(value_or_better(core, enough, None))
+        return fits_pip_licence(core) and is_enough(value_or_better(core, enough, enough, None))
     return False

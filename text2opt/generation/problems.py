@@ -1,7 +1,9 @@
 """Draws problems until they are proved and certified, and streams them in order."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -16,7 +18,6 @@ from text2opt.generation.solving import (
     Proof,
     ShortfallError,
     UnprovedError,
-    build,
     differ,
     prove,
     prove_solution,
@@ -94,10 +95,9 @@ def draw_problem(recipe: Recipe, index: int) -> Problem:
         share = 1.0 if attempt < family.perfect_attempts else CERTIFIED_SHARE
         bind_text = partial(family.wording.describe_schema, candidate.scenario)
         try:
-            with build(solution, data) as model:
-                original = Original(solution, data, model)
+            with _collector_paused(), closing(Original(solution, data)) as original:
                 caught = _certify(family, original, share, misses)
-                proof = prove_solution(model, original.solution)
+                proof = prove_solution(original.model, original.solution)
             family.vet(data)
             shown = bind_text(sample)
             alike = (other for other in candidate.samples if bind_text(other) == shown)
@@ -125,6 +125,18 @@ def draw_problem(recipe: Recipe, index: int) -> Problem:
     raise ShortfallError(
         f"all {ATTEMPTS} draws for {candidate.id} were rejected ({times} times: {reason})"
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A model is many short-lived objects. Scanning them took a tenth of the time of large ones."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _samples(
@@ -157,7 +169,8 @@ def _twin(
     for candidate in candidates:
         data = candidate.instance()
         try:
-            proof = prove(solution, data)
+            with _collector_paused():
+                proof = prove(solution, data)
             family.vet(data)
         except UnprovedError:
             continue

@@ -133,50 +133,6 @@ def standalone(code: str, data: Instance) -> str:
     return "".join([*lines[:end], f"\ndata = {_literal(data)}\n", *lines[end:]])
 
 
-@lru_cache(maxsize=1024)
-def omitted_rows(code: str, mutant: str) -> str | None:
-    """Return the name of the rows whose omission alone turns `code` into `mutant`, if any."""
-    named = _row_statements(code).items()
-    return next((name for name, (nodes, _) in named if _without(code, nodes) == mutant), None)
-
-
-@lru_cache(maxsize=1024)
-def shared_rows(code: str, mutant: str) -> tuple[tuple[str, ...], str]:
-    """Return the names of the rows that `code` and `mutant` add before their texts diverge, and
-    `mutant` without the statements that add those rows.
-    """
-    pairs = enumerate(zip(code.splitlines(), mutant.splitlines(), strict=False))
-    same, line = next(((n, other) for n, (one, other) in pairs if one != other), (0, ""))
-    # An indented line may extend the loop that comes before it.
-    while same and not line[:1].strip():
-        same -= 1
-        line = mutant.splitlines()[same]
-    shared = {name: nodes for name, (nodes, end) in _row_statements(code).items() if end <= same}
-    return tuple(shared), _without(mutant, [node for nodes in shared.values() for node in nodes])
-
-
-@lru_cache(maxsize=1024)
-def _row_statements(code: str) -> dict[str, tuple[list[ast.stmt], int]]:
-    """The statements that only add rows called `name` or `name[...]`, by that name, with the line
-    on which the last top-level statement around them ends.
-    """
-    lines = code.splitlines()
-    tops = [top for top in _parse(code).body if isinstance(top, ast.Expr | ast.For)]
-    found = {}
-    for name, nodes in _constraints(code).items():
-        plain = re.compile(rf"""\s*model\.addConstrs?\((?!.*addVar).*name=f?["']{name}["'\[]""")
-        ends = [
-            top.end_lineno or 0
-            for node in nodes
-            if plain.match(" ".join(lines[node.lineno - 1 : node.end_lineno]))
-            for top in tops
-            if top.lineno <= node.lineno <= (top.end_lineno or 0)
-        ]
-        if len(ends) == len(nodes):
-            found[name] = nodes, max(ends)
-    return found
-
-
 @lru_cache(maxsize=64)
 def _parse(code: str) -> ast.Module:
     return ast.parse(code)

@@ -8,15 +8,15 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from tempfile import TemporaryDirectory
-from types import CodeType
 from typing import Any
 
 import gurobipy as gp
 from gurobipy import GRB
 
 from text2opt.errors import Text2OptError
+from text2opt.generation.patches import statements
 from text2opt.generation.program import SOLVE_LINE
 from text2opt.generation.schema import Instance
 from text2opt.solvers.open_solvers import HIGHS_STATUSES, SCIP_STATUSES
@@ -42,6 +42,7 @@ _SCIP: dict[str, Status] = {**SCIP_STATUSES, "totalnodelimit": "stopped"}
 _GUROBI: dict[int, Status] = {
     GRB.OPTIMAL: "optimal",
     GRB.USER_OBJ_LIMIT: "optimal",
+    GRB.CUTOFF: "infeasible",
     GRB.INFEASIBLE: "infeasible",
     GRB.UNBOUNDED: "unbounded",
     GRB.INF_OR_UNBD: "infeasible_or_unbounded",
@@ -93,7 +94,7 @@ def optimum(code: str, data: Instance) -> float:
 def solved(code: str, data: Instance) -> Iterator[gp.Model]:
     """The model at its optimum, for reading the plan. It must fit the pip licence."""
     with build(code, data) as model:
-        _gurobi(model)
+        _gurobi_quickly(model)
         yield model
 
 
@@ -101,20 +102,22 @@ def solve(model: gp.Model) -> Solution:
     """Solve `model` with the quickest solver, without confirmation."""
     if fits_pip_licence(model):
         return Solution(_tidy(_gurobi_quickly(model)), model.getAttr("X"))
-    found = _scip(model) if _is_quadratic(model) else _highs(model)
+    found = _open_solver(model)
     return Solution(_tidy(found.value), found.plan)
 
 
-def value_or_better(model: gp.Model, enough: float, start: Plan | None) -> float:
+def value_or_better(model: gp.Model, enough: float, worst: float, start: Plan | None) -> float:
     """Return the optimum of `model`, or the value of any plan that is as good as `enough`.
 
-    The search begins from the plan `start`, which need not be feasible.
+    It may raise `NoOptimumError` if no plan is as good as `worst`. The search begins from the plan
+    `start`, which need not be feasible.
     """
     if not fits_pip_licence(model):
-        return (_scip(model) if _is_quadratic(model) else _highs(model, enough, start)).value
-    model.Params.BestObjStop = enough
-    if start is not None and model.IsMIP and not _is_quadratic(model):
-        model.setAttr("Start", start)
+        return _open_solver(model, enough, start).value
+    if model.IsMIP:
+        model.Params.BestObjStop, model.Params.Cutoff = enough, worst
+        if start is not None:
+            model.setAttr("Start", start)
     return _gurobi_quickly(model)
 
 
@@ -130,14 +133,19 @@ def prove_solution(model: gp.Model, found: Solution) -> Proof:
     if _is_quadratic(model):
         if not is_small:
             raise UnprovedError("a quadratic model over 200 variables has no second solver")
-        # SCIP approximates curves from outside, so Gurobi's digits are the cleaner.
-        return _agreed(found.value, _scip(model).value, "scip", "gurobi")
+        # SCIP approximates curves from outside, so Gurobi's digits are the cleaner. They depend on
+        # its settings, so the label takes them from the full ones.
+        model.reset()
+        by_gurobi = _gurobi(model)
+        with suppress(UnprovedError):
+            return _agreed(by_gurobi, _scip(model, quick=True).value, "scip", "gurobi")
+        return _agreed(by_gurobi, _scip(model).value, "scip", "gurobi")
     # The second solver checks the first one's plan, and proves for itself that none is better.
     with suppress(UnprovedError):
         if is_small:
-            value = _highs(model, start=found.plan, nodes=QUICK_NODES).value
+            value = _highs(model, start=found.plan, quick=True).value
             return _agreed(value, found.value, "highs", "gurobi")
-        return _agreed(found.value, _scip(model, found.plan).value, "highs", "scip")
+        return _agreed(found.value, _scip(model, found.plan, quick=True).value, "highs", "scip")
     if not is_small:
         return _agreed(found.value, _scip(model).value, "highs", "scip")
     model.reset()
@@ -179,11 +187,17 @@ def best_plan(code: str, data: Instance, nodes: int) -> tuple[float, Any]:
 
 @contextmanager
 def _built(code: str, data: Instance) -> Iterator[dict[str, Any]]:
-    names: dict[str, Any] = {"data": data, "new_model": partial(gp.Model, env=_environment())}
-    exec(_compile(code), names)
+    names = namespace(data)
+    for statement in statements(code):
+        exec(statement.code, names)
     with names["model"] as model:
         model.update()
         yield names
+
+
+def namespace(data: Instance) -> dict[str, Any]:
+    """The globals in which a program's `statements` run."""
+    return {"data": data, "new_model": partial(gp.Model, env=_environment())}
 
 
 def confirm(code: str, data: Instance, value: float | None) -> None:
@@ -204,12 +218,6 @@ def confirm_model(model: gp.Model, value: float | None) -> None:
         agree = math.isclose(value, other, rel_tol=AGREEMENT, abs_tol=AGREEMENT)
     if not agree:
         raise UnprovedError("highs and gurobi disagree")
-
-
-@lru_cache(maxsize=1024)
-def _compile(code: str) -> CodeType:
-    building = code.partition(SOLVE_LINE)[0].replace("gp.Model(", "new_model(")
-    return compile(building, "reference.py", "exec")
 
 
 @cache
@@ -256,11 +264,16 @@ def _check(status: object, meanings: Mapping[Any, Status]) -> None:
 
 
 def _gurobi_quickly(model: gp.Model) -> float:
-    if _is_quadratic(model):
-        # Other settings change which quadratic draws are rejected, and so the generated bytes.
+    if not model.IsMIP:
+        # Other settings change on which draws the barrier method fails, and so the generated bytes.
         return _gurobi(model)
-    # On models this small, cuts and heuristics cost several times what branching does.
-    quick = {"Cuts": 0, "Heuristics": 0, "NodeLimit": QUICK_NODES}
+    # On models this small, all these cost several times what branching does.
+    quick = dict.fromkeys(("Heuristics", "Symmetry", "Disconnected", "DegenMoves"), 0)
+    quick |= {"Method": 1, "VarBranch": 0, "BranchDir": 1, "NodeLimit": QUICK_NODES}
+    # One pass of cuts pays where integers are not binary, and of presolve also where rows are many.
+    counts = model.NumIntVars > model.NumBinVars
+    quick |= {"Cuts": int(counts), "CutPasses": 1, "PrePasses": 1}
+    quick |= {"Presolve": int(counts or model.NumConstrs > 2.5 * model.NumVars)}
     full = {name: getattr(model.Params, name) for name in quick}
     for name, setting in quick.items():
         model.setParam(name, setting)
@@ -285,11 +298,22 @@ def _gurobi_value(model: gp.Model) -> float:
     return model.ObjVal
 
 
+def _open_solver(
+    model: gp.Model, enough: float | None = None, start: Plan | None = None
+) -> Solution:
+    if _is_quadratic(model):
+        return _scip(model)
+    with suppress(UnprovedError):
+        return _highs(model, enough, start, quick=True)
+    return _highs(model, enough, start)
+
+
 def _highs(
     model: gp.Model,
     enough: float | None = None,
     start: Plan | None = None,
-    nodes: int | None = None,
+    *,
+    quick: bool = False,
 ) -> Solution:
     from highspy import Highs, HighsModelStatus, HighsSolution, HighsVarType
 
@@ -300,7 +324,7 @@ def _highs(
         "parallel": "off",
         "mip_rel_gap": 0.0,
         "mip_abs_gap": 0.0,
-        "mip_max_nodes": nodes or NODE_LIMIT,
+        "mip_max_nodes": NODE_LIMIT,
         # On small models these searches cost several times what the proof does.
         "mip_allow_restart": False,
         "mip_heuristic_run_feasibility_jump": False,
@@ -309,11 +333,16 @@ def _highs(
         "mip_heuristic_run_root_reduced_cost": False,
         "mip_pscost_minreliable": 0,
     }
+    if quick:
+        options |= {"mip_find_analytic_centre": False, "mip_allow_cut_separation_at_nodes": False}
+        options |= {"mip_detect_symmetry": False, "mip_max_nodes": QUICK_NODES}
+        if not fits_pip_licence(model):
+            options["presolve_mode"] = 2  # light
     if enough is not None:
         options["objective_target"] = enough
     elif start is not None:
         # The start is optimal already, so only the bound is left to find.
-        options |= {"mip_heuristic_effort": 0.0, "mip_detect_symmetry": False}
+        options |= {"mip_heuristic_effort": 0.0, "mip_pool_soft_limit": 1}
     for name, setting in options.items():
         highs.setOptionValue(name, setting)
     with _written(model) as path:
@@ -337,7 +366,7 @@ def _highs(
     return Solution(float(highs.getObjectiveValue()), highs.getSolution().col_value)
 
 
-def _scip(model: gp.Model, start: Plan | None = None) -> Solution:
+def _scip(model: gp.Model, start: Plan | None = None, *, quick: bool = False) -> Solution:
     from pyscipopt.scip import PY_SCIP_PARAMSETTING, Model
 
     scip: Any = Model()
@@ -356,9 +385,19 @@ def _scip(model: gp.Model, start: Plan | None = None) -> Solution:
             if value:
                 scip.setSolVal(solution, variable, value)
         scip.addSol(solution)
+    if quick:
         scip.setHeuristics(PY_SCIP_PARAMSETTING.OFF)
+        scip.setParams(
+            {"misc/usesymmetry": 0, "presolving/maxrestarts": 0, "conflict/enable": False}
+        )
+        if _is_quadratic(model):
+            scip.setParams({"separating/maxroundsroot": 3, "separating/maxrounds": 0})
+            scip.setParam("branching/pscost/priority", 10**6)
+        else:
+            scip.setParams({"propagating/maxrounds": 0, "propagating/maxroundsroot": 0})
+            scip.setParam("lp/presolving", False)
         # Presolve pays only where there are many rows for it to remove.
-        is_wide = model.NumVars > model.NumConstrs
+        is_wide = model.NumVars > model.NumConstrs and not _is_quadratic(model)
         scip.setPresolve(PY_SCIP_PARAMSETTING.OFF if is_wide else PY_SCIP_PARAMSETTING.FAST)
         scip.setParam("limits/totalnodes", QUICK_NODES)
     scip.optimize()
