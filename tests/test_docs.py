@@ -175,7 +175,7 @@ class Shell:
             parse(words[words.index("text2opt") + 1 :])
         for word in words:
             if word.endswith((".yaml", ".py")):
-                assert (ROOT / word).exists()
+                assert (ROOT / word.rpartition("=")[2]).exists()
 
 
 def scaled(count):
