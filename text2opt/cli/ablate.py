@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from text2opt.cli import asking, options
-from text2opt.intervals import accuracy_text
 
 
 @click.command()
@@ -31,6 +30,8 @@ def ablate(output: Path, **keywords: Any) -> None:
 
 
 def _show(rows: list[dict[str, Any]]) -> None:
+    from text2opt.intervals import accuracy_text
+
     width = max(len("accuracy"), *(len(accuracy_text(row)) for row in rows))
     line = f"{{:28}}  {{:>{width}}}" + "  {:>5}  {:>10}  {:>5}  {:>5}  {:>16}"
     print(line.format("variant", "accuracy", "wrong", "no optimum", "error", "calls", "tokens"))

@@ -131,6 +131,8 @@ def _cautions(runs: "Runs") -> Iterator[str]:
         for key, meaning in _CAUTIONS.items():
             if count := sum(run.get(key, 0) for run in own):
                 yield f"{model}: {meaning}: {count:,}"
+        if ignored := sorted({name for run in own for name in run["ignored_settings"]}):
+            yield f"{model}: Not taken by the model: {', '.join(ignored)}"
     yield from (f"{name}: {notice}" for name, run in runs.items() for notice in run["notices"])
 
 
