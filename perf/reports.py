@@ -28,7 +28,7 @@ from harness import TEXT2OPT, WORKERS, side_by_side
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from tests.programs import fenced
-from tests.reports.edits import held_out, mistyped, reversed_rows
+from tests.reports.edits import held_out, mistyped, reversals
 from tests.reports.mutants import STYLES, Mutant, diagnosed, has_rewrite, is_named
 from tests.reports.mutants import mutants as made_mutants
 from tests.reports.rewrites import REWRITES
@@ -213,7 +213,7 @@ def miscopied(split: str = "train", each: int = 4) -> None:
 
 
 if __name__ == "__main__":
-    commands = {"reversed": partial(edits, reversed_rows), "held-out": partial(edits, held_out)}
+    commands = {"reversed": partial(edits, reversals), "held-out": partial(edits, held_out)}
     {"speed": speed, "analysis": analysis, "mutants": mutants, "miscopied": miscopied, **commands}[
         sys.argv[1]
     ](*(int(a) if a.isdigit() else a for a in sys.argv[2:]))

@@ -1,5 +1,6 @@
-"""Fixtures for tests that open a page in Chromium."""
+"""Fixtures for tests that open a page in Chromium, or with TEST_BROWSER=firefox in Firefox."""
 
+import os
 import shutil
 
 import pytest
@@ -14,10 +15,14 @@ PHONE = {"width": 390, "height": 800}
 @pytest.fixture(scope="module")
 def browser():
     sync_api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
+    name = "firefox-esr" if os.environ.get("TEST_BROWSER") == "firefox" else "chromium"
+    if not (program := shutil.which(name)):
+        pytest.skip(f"needs {name}")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+        else:  # this channel drives a stock Firefox, over WebDriver BiDi
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
 
 
 @pytest.fixture

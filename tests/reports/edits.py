@@ -1,10 +1,12 @@
 """Programs with one known mistake, made by editing a reference program's syntax tree or its data.
 
-The classifier was developed on `reversed_rows`. It was not on `held_out`, so do not tune it there.
+The classifier was developed on `reversals`, and on `mistyped` in the test split. It was not on
+`held_out`, nor on `mistyped` in the train split, so do not tune it there.
 """
 
 import ast
 import json
+from itertools import combinations
 from random import Random
 
 from tests.reports.mutants import Mutant
@@ -14,13 +16,14 @@ from text2opt.generation.program import standalone
 
 _OPPOSITE = {ast.LtE: ast.GtE, ast.GtE: ast.LtE}
 _TABLE_SLIPS = {
-    "a list written backwards": lambda values: values[::-1],
+    "a list in tens, not in units": lambda values: _scaled(values, 10),
     "an entry copied over the next": lambda values: [values[0], values[0], *values[2:]],
 }
 
 
-def reversed_rows(problem):
-    return _edited(problem, "a reversed inequality", _with_sense(_OPPOSITE))
+def reversals(problem):
+    yield from _edited(problem, "a reversed inequality", _with_sense(_OPPOSITE))
+    yield from _miscopied(problem, "a list written backwards", lambda values: values[::-1])
 
 
 def held_out(problem, each=2):
@@ -31,6 +34,9 @@ def held_out(problem, each=2):
         _edited(problem, "an inequality for an equality", _with_sense({ast.Eq: ast.LtE})),
         _edited(problem, "a term left out", _without_term),
         _edited(problem, "a loop that skips its first index", _skipping_first),
+        _edited(problem, "a plus for a minus, or the reverse", _with_other_sign),
+        _edited(problem, "a factor left out", _without_factor),
+        _exchanged(problem),
         *(_miscopied(problem, name, slip) for name, slip in _TABLE_SLIPS.items()),
     ]
     random = Random(problem["id"])
@@ -77,6 +83,31 @@ def _with_sense(senses):
 def _without_term(node):
     is_sum = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
     return node.left if is_sum and not isinstance(node.right, ast.Constant) else None
+
+
+def _with_other_sign(node):
+    other = {ast.Add: ast.Sub, ast.Sub: ast.Add}.get(type(getattr(node, "op", None)))
+    is_term = other and isinstance(node, ast.BinOp) and not isinstance(node.right, ast.Constant)
+    return ast.BinOp(node.left, other(), node.right) if is_term else None
+
+
+def _without_factor(node):
+    return node.right if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) else None
+
+
+def _scaled(value, factor):
+    if isinstance(value, list):
+        return [_scaled(item, factor) for item in value]
+    return round(value * factor, 9) if type(value) in (int, float) else value
+
+
+def _exchanged(problem):
+    source, data = bind_row(problem)["solution"], json.loads(problem["data"])
+    lists = [key for key, value in data.items() if isinstance(value, list) and len(value) > 2]
+    for one, other in combinations(lists, 2):
+        if len(data[one]) == len(data[other]):
+            code = standalone(source, data | {one: data[other], other: data[one]})
+            yield Mutant(problem, "two lists exchanged", "binding", f"{one}, {other}", code)
 
 
 def _skipping_first(node):

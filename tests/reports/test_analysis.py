@@ -89,6 +89,15 @@ def test_a_slip_is_named_only_on_evidence(code, instance, changes, slips):
     assert [str(slip).partition(" in ")[0] for slip in found] == slips
 
 
+def test_wrong_coefficients_beside_a_reordered_list_decide_nothing(extractor, problems):
+    problem = next(p for p in problems if p["id"] == "queuing_staffing-test-0001")
+    data = json.loads(problem["data"])
+    data["hourly_costs"].reverse()
+    code = standalone(bind_row(problem)["solution"], data)
+    found = Analyst(extractor, problem).diagnose(code, WRONG)
+    assert (found.cause, found.notes[0].subject) == ("unknown", 'data["hourly_costs"]')
+
+
 def test_a_pass_is_compared_without_solving(extractor, problems):
     problem = smallest(problems, "transportation")
     assert extractor.structure(problem["solution"], None, solve=False).values is None

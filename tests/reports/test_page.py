@@ -8,6 +8,7 @@ import pytest
 import text2opt
 from tests.browser import PHONE, browser, off_screen, page
 from tests.programs import fenced, worth
+from tests.reports.grids import write_grid
 from tests.strategies.scripted import CRASHES, RIGHT, Scripted, write_questions
 from text2opt.grading.settings import GradingSettings
 from text2opt.reports.report import Report
@@ -99,6 +100,24 @@ def test_any_two_runs_with_long_names_are_compared_on_a_phone(two_runs, opened, 
     figures = "#test dd, #overview td.number, .breakdown td.number, #verdicts td, #list .key"
     assert off_screen(page, f"nav a, select:not([hidden]), {figures}") == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_grid_leads_with_its_table_and_its_costs_on_any_screen(opened, tmp_path):
+    page = opened(write_grid(tmp_path / "grid"))
+    expect(page.locator("table").first).to_have_id("results")
+    expect(page.locator("#results b")).to_have_text(["85.0 ± 7.1", "79.2 ± 5.9"])
+    tips = page.locator("[aria-label='Accuracy against cost'] title").all_text_contents()
+    assert [tip.partition(" (")[0] for tip in tips] == [
+        "strong, at $20.00: 79.2%",
+        "weak, at $0.50: 29.2%",
+    ]
+    expect(page.locator("#costs p")).to_contain_text("Not run on every benchmark: late.")
+    page.set_viewport_size(PHONE)
+    assert off_screen(page, "#results tbody :is(th, td), #costs :is(text, .key)") == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    expect(page.locator("#overview")).to_be_hidden()
+    page.get_by_text("Each of the 9 runs").click()
+    expect(page.locator("#overview")).to_be_visible()
 
 
 def test_the_address_holds_the_filters_and_the_open_row(two_runs, opened):

@@ -28,10 +28,10 @@ def cells(*folders):
 
 def test_a_grid_has_averages_spreads_and_bold_only_for_a_significant_lead(tmp_path):
     assert cells(write_grid(tmp_path)) == {
-        "": ["large.jsonl", "small.jsonl", "Macro avg", "Micro avg", "Seeds", "USD per 1,000"],
+        "": ["large.jsonl", "small.jsonl", "Macro avg", "Micro avg", "Seeds", "Cost per 1,000"],
         # 16 and 18 of 20, and 2 of 4 twice. One more of the four is no significant lead.
-        "strong": ["*85.0 ± 7.1", "50.0", "67.5 ± 3.5", "*79.2 ± 5.9", "2", "20.00"],
-        "weak": ["20.0", "75.0", "47.5", "29.2", "2", "0.50"],
+        "strong": ["*85.0 ± 7.1", "50.0", "67.5 ± 3.5", "*79.2 ± 5.9", "2", "$20.00"],
+        "weak": ["20.0", "75.0", "47.5", "29.2", "2", "$0.50"],
         "late": ["10.0†", "-", "-", "-", "1", "unknown"],
         "Problems": [20, 4, 24, 24, None, None],
     }

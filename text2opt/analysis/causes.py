@@ -16,6 +16,7 @@ from text2opt.analysis.transcription import (
     check_transcription,
     fields,
     numbers_in,
+    reordered_list,
 )
 
 _DIFFERENCES_SHOWN = 6
@@ -126,6 +127,9 @@ def explain_failure(
     if numeric and (copied.is_doubtful or not instance):
         return Diagnosis(Cause.BINDING, notes)
     if formula := next((found for found in numeric if _is_formula(found, instance)), None):
+        if code and (path := reordered_list(code, instance)):
+            text = f"it has {path} in another order, which may be the mistake"
+            return Diagnosis(Cause.UNKNOWN, (Note("reordered data", path, text), *notes))
         rest = _notes([found for found in telling if found is not formula])
         return Diagnosis(Cause.MODELLING, (Note(_FORMULA, formula.subject, formula.text), *rest))
     return Diagnosis(Cause.BINDING if numeric else Cause.MODELLING, notes)

@@ -96,6 +96,24 @@ def check_transcription(code: str, instance: Any, changes: Changes = ()) -> Tran
     return Transcription(slips, is_doubtful)
 
 
+def reordered_list(code: str, instance: Any) -> str | None:
+    """The path of a list whose numbers the program has side by side, but only in another order."""
+    literals = _parsed(_LITERAL.findall(_COMMENT.sub("", code)))
+    for path, value in fields(instance):
+        given = _rounded(numbers_in(value))
+        if not 2 < len(given) <= len(literals) or len(given) * len(literals) > _MOST_COMPARISONS:
+            continue
+        orders = [given]
+        with suppress(ValueError, TypeError):  # the table is ragged
+            orders.append(given.reshape(np.array(value, float).shape).T.ravel())
+        runs = sliding_window_view(literals, len(given))
+        runs = runs[np.isclose(runs.sum(axis=1), given.sum())]
+        runs = runs[(np.sort(runs) == np.sort(given)).all(axis=1)]
+        if len(runs) and not any((runs == order).all(axis=1).any() for order in orders):
+            return path
+    return None
+
+
 def _parsed(texts: list[str]) -> Numbers:
     return _rounded([float(text.replace("_", "")) for text in texts[:_MOST_LITERALS]])
 

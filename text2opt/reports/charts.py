@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from text2opt.reports.formats import dollars
+from text2opt.models.prices import dollars
 from text2opt.reports.plans import SizeFigures, gap_text
 from text2opt.reports.stats import Estimate
 
@@ -91,7 +91,7 @@ def cost_chart(
         return _x(math.log(cost) - logs[0] if cost > 0 else 0, logs[-1] - logs[0])
 
     def point(cost: float, found: Estimate) -> Point:
-        spent = f"{unit}{dollars(cost)}" if unit else f"{cost:,.0f}"
+        spent = dollars(cost) if unit else f"{cost:,.0f}"
         text = f"at {spent}: {found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
         return Point(across(cost), _y(found.value), _y(found.low), _y(found.high), text)
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -81,12 +80,6 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> list[Path]
         except OSError as error:
             raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
     return [folder / name for name in contents]
-
-
-def dollars(amount: float) -> str:
-    """An amount to the cent, or to two digits if it is smaller."""
-    decimals = max(2, 1 - math.floor(math.log10(amount))) if amount > 0 else 2
-    return f"{amount:,.{decimals}f}"
 
 
 def markdown_text(cell: Cell) -> str:

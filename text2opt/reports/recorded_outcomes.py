@@ -63,9 +63,8 @@ def disagreements(runs: Run | Mapping[str, Run], column: str) -> list[Disagreeme
             agrees, is_correct = _compare_objectives(result, text, column)
         if not agrees:
             ours = result.verdict.value, result.objective, str(result.expected), result.reason
-            found.append(
-                Disagreement(run.get("model") or run.name, *result.key, text, is_correct, *ours)
-            )
+            model = run.get("model") or run.name
+            found.append(Disagreement(model, result.id, result.sample, text, is_correct, *ours))
     return found
 
 

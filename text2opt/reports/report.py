@@ -88,7 +88,8 @@ class Report:
 
     def __repr__(self) -> str:
         """The scores, the comparisons and the files that were written."""
-        lines = [terminal_text(self.results)] if self.results.is_grid else self._score_lines()
+        lines = [terminal_text(self.results)] if self.results.has_breakdown else []
+        lines += [] if self.results.is_grid else self._score_lines()
         if count := self.unanalysed:
             lines.append(f"Add `analyse=True` to compare models with the reference's ({count:,}).")
         return "\n".join([*lines, *(f"Wrote {file}" for file in self.written)])
@@ -183,7 +184,10 @@ class Report:
             script="report.js",
             report=self,
             studies=studies,
-            results=shown_table(self.results) if len(studies) > 1 or self.results.is_grid else None,
+            results=shown_table(self.results)
+            if len(studies) > 1 or self.results.has_breakdown
+            else None,
+            row_colours=_row_colours(self.results, studies),
             cost_charts=cost_charts(self.results),
             marks=list(dict.fromkeys(mark for study in studies for mark in study.marks)),
             measure=tables.measure(studies),
@@ -221,6 +225,13 @@ def _shorten_names(studies: list[Study], results: ResultsTable) -> None:
     uses = Counter(short)
     for study, name in zip(studies, short, strict=True):
         study.short_name = name if uses[name] == 1 else study.run.name
+
+
+def _row_colours(results: ResultsTable, studies: list[Study]) -> list[int]:
+    """A row that is one run has that run's colour."""
+    names = [study.run.name for study in studies]
+    own = [names.index(row.runs[0].name) for row in results.rows]
+    return list(range(len(own))) if results.is_grid else own
 
 
 def _settings_shown(studies: list[Study]) -> dict[str, list[str]]:

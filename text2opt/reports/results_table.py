@@ -141,7 +141,12 @@ class ResultsTable:
 
     @property
     def is_grid(self) -> bool:
-        """Whether any row has several benchmarks or seeds."""
+        """Whether any row is made of several runs."""
+        return any(len(row.runs) > 1 for row in self.rows)
+
+    @property
+    def has_breakdown(self) -> bool:
+        """Whether any row has several benchmarks or seeds, so that one score says too little."""
         return any(len(row.by_seed) > 1 for row in self.rows)
 
     def _column(self, heading: str, benchmarks: list[Benchmark]) -> Column:

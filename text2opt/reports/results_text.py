@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
+from text2opt.models.prices import dollars
 from text2opt.reports import formats
 from text2opt.reports.charts import Chart, cost_chart
 from text2opt.reports.formats import Cell, Figures, Share, Table
 from text2opt.reports.results_table import Figure, ResultsTable
 from text2opt.reports.stats import SIGNIFICANCE, mean_of
-
-_COST = "USD per 1,000"
 
 
 def shown_table(results: ResultsTable, best: str = "Bold") -> Table:
@@ -16,15 +15,15 @@ def shown_table(results: ResultsTable, best: str = "Bold") -> Table:
     has_seeds = any(figure and figure.seeds > 1 for figure in _figures(results))
     has_costs = any(row.cost is not None for row in results.rows)
     header = ["Model", *(column.heading for column in results.columns)]
-    header += ["Seeds"] * has_seeds + [_COST] * has_costs
+    header += ["Seeds"] * has_seeds + ["Cost per 1,000"] * has_costs
     rows: list[Sequence[Cell]] = []
     for position, row in enumerate(results.rows):
         figures = [column.figures[position] for column in results.columns]
         counts = sorted({figure.seeds for figure in figures[: len(results.benchmarks)] if figure})
         seeds = Figures(" to ".join(map(str, counts[:1] + counts[1:][-1:])))
-        cost = Figures("unknown" if row.cost is None else formats.dollars(1000 * row.cost))
+        cost = Figures(dollars(row.cost and 1000 * row.cost))
         rows.append([row.label, *map(_cell, figures), *[seeds] * has_seeds, *[cost] * has_costs])
-    problems = ["Problems", *(column.problems for column in results.columns)]
+    problems: list[Cell] = ["Problems", *(column.problems for column in results.columns)]
     rows.append([*problems, *[None] * (has_seeds + has_costs)])
     measure = "Score" if results.has_scores else "Accuracy"
     note = " ".join(_notes(results, best, has_costs=has_costs))
@@ -48,7 +47,7 @@ def data_table(results: ResultsTable) -> Table:
         rows.append(
             [row.label, *(cell for part in zip(*parts, strict=True) for cell in part), cost]
         )
-    return Table("results", "Results", [*header, _COST], rows)
+    return Table("results", "Results", [*header, "USD per 1,000 answers"], rows)
 
 
 def results_texts(results: ResultsTable, stem: str, names: Collection[str]) -> dict[str, str]:
@@ -126,7 +125,7 @@ def _notes(results: ResultsTable, best: str, *, has_costs: bool) -> list[str]:
         "Own labels came with the replies, so their edition is not known.": any(
             benchmark.has_own_labels for benchmark in results.benchmarks
         ),
-        "The cost is that of 1,000 answers.": has_costs,
+        "The cost is for 1,000 answers, in US dollars.": has_costs,
         f"Protocol: {', '.join(protocols)}.": bool(protocols),
     }
     return [note for note, applies in notes.items() if applies]
