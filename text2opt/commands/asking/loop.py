@@ -41,9 +41,9 @@ def started(work: Coroutine[Any, Any, Outcome]) -> Iterator[Future[Outcome]]:
 
     future = asyncio.run_coroutine_threadsafe(watched(), loop)
     try:
-        begun.wait()  # work that is cancelled before it begins never says that it has unwound
         yield future
     finally:
+        begun.wait(10)  # work that is cancelled before it begins never says that it has unwound
         future.cancel()
         unwound.wait(10)
 
