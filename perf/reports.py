@@ -196,7 +196,7 @@ def miscopied(split: str = "train", each: int = 4) -> None:
                 slips = [note.text for note in found.notes if note.kind == "miscopied data"]
                 is_right = found.cause == "binding" and slips[:1] == [found.notes[0].text]
                 is_right = is_right and slips[0].startswith(f"{mutant.change} in ")
-                outcome = "named" if is_right else "misnamed" if slips else found.cause
+                outcome = "named" if is_right else "misnamed" if slips else found.cause.value
                 counts.update([(mutant.style, outcome), ("all", outcome)])
                 if not is_right:
                     miss = [

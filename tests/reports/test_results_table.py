@@ -129,6 +129,8 @@ def test_grade_gives_the_table_of_a_file_and_lists_where_its_outcomes_differ(cli
     assert "| b | 100.0 | 50.0 ± 70.7 | 75.0 ± 35.4 | 75.0 ± 35.4 | 2 |" in table
     assert table == formats.markdown([shown_table(report(tmp_path / "out").results)])
     assert "50.0 ± 70.7" in printed
+    brief = cli("grade", "r.jsonl", "-o", "out", *options[:2]).stdout.splitlines()
+    assert ["b", "100.0%", "50.0%", "75.0%", "75.0%"] in map(str.split, brief)
     assert "our outcome: 1. Correct only here: 0. Correct only there: 1." in printed
     with (tmp_path / "out/disagreements.csv").open() as file:
         (found,) = csv.DictReader(file)

@@ -92,10 +92,8 @@ def test_lora_gives_a_whole_model_and_a_card_with_its_results(
     card = ModelCard.load(out / "README.md")
     assert card.data.eval_results[0].metric_value == measured["after"]["accuracy"]
     assert "template-assisted" in card.text
-    assert (
-        "| test.jsonl | 2 | after | 0.0% (95% interval 0.0% to 65.8%) | 2 | 0.0% | 0.0% | 0.0% | 100.0% |"
-        in card.text
-    )
+    figures = "0.0% (95% interval 0.0% to 65.8%) | 2 | 0.0% | 0.0% | 0.0% | 100.0%"
+    assert f"| test.jsonl | 2 | after | {figures} |" in card.text
     assert str(tmp_path.parent) not in card.content
 
 
