@@ -89,6 +89,14 @@ def test_an_outage_of_the_framework_asked_for_gives_none_whatever_the_reply(monk
     assert rewards([worth(1)], 1, SolverReward(framework="highspy")) == [0]
 
 
+@pytest.mark.parametrize("module", ["xpress", "no_such_solver"])
+def test_a_framework_asked_for_that_is_not_installed_gives_none(module):
+    reward = SolverReward(framework=module)
+    assert module in reward.faults([as_reference(1)])[0]
+    with pytest.warns(UserWarning, match=module):
+        assert rewards([f"import {module}", "pass"], 1, reward) == [None, None]
+
+
 def test_a_passing_fault_does_not_cost_a_correct_program_its_reward(monkeypatch):
     faults = iter([True])
     break_servers(monkeypatch, lambda _, job: "optimize" in job["code"] and next(faults, False))

@@ -137,7 +137,6 @@ class SolverReward:
 
     def faults(self, references: Sequence[Reference]) -> list[str]:
         """Return for each reference why no reply to it can be graded, or "" if replies can be."""
-        # This program is `ungraded` just where the framework does not start.
         probes = [f"```python\nimport {self.framework}\n```"] * len(references)
         with warnings.catch_warnings(action="ignore"):
             scores = self.score_all(probes, references)
@@ -166,7 +165,7 @@ class SolverReward:
         faults = {key: _fault_in(grader, reference) for key, reference in problems.items()}
         judged = {n: pair for n, pair in enumerate(pairs) if not faults[id(pair[1])]}
         results = self._results(grader, judged)
-        if any(each[-1].verdict is Verdict.UNGRADED for each in results.values()):
+        if any(self._may_be_outage(each[-1]) for each in results.values()):
             # A framework's server solves a small model as it starts, which proves its licence.
             control = grader.executor.run(f"import {self.framework}")
             if control.failure is not Verdict.NO_SOLVE:
@@ -177,6 +176,12 @@ class SolverReward:
             else score_of(results[n], self._value_if_wrong(results[n], reference))
             for n, (_, reference) in enumerate(pairs)
         ]
+
+    def _may_be_outage(self, result: Result) -> bool:
+        """Only then is the control run, as it costs as much as a small program."""
+        if result.verdict is Verdict.RUNTIME_ERROR:
+            return self.framework in result.reason or "ImportError" in result.reason
+        return result.verdict in (Verdict.UNGRADED, Verdict.UNSUPPORTED)
 
     def _results(self, grader: Grader, pairs: dict[int, _Pair]) -> dict[int, list[Result]]:
         """Grade each pair once, or for the shaped reward, once for each instance."""
