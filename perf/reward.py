@@ -207,7 +207,7 @@ async def soak(server: Served, requests: int) -> None:
         print(f"{first + step:10,}", *(f"{value:12.1f}" for value in readings[-1]), flush=True)
     print(dict(outcomes))
     assert readings[-1][2:] == readings[1][2:]
-    assert readings[-1][1] < readings[1][1] + 5
+    assert readings[-1][1] < readings[1][1] + 3
 
 
 if __name__ == "__main__":

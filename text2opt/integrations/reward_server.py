@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gc
 import hmac
 import ipaddress
 import json
@@ -86,6 +87,8 @@ def serve(
         proxy_headers=False,
         timeout_graceful_shutdown=5,
     )
+    # The command line collects rarely, but a closed connection is a cycle that may hold a request.
+    gc.set_threshold(700)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
