@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -68,6 +68,9 @@ class Family(ABC):
     """A mutant for each integrality requirement, objective term and derived quantity."""
     exempt: ClassVar[Mapping[str, str]] = {}
     """Rules whose mutant is equivalent on every instance, each with the reason."""
+    ill_conditioned: ClassVar[Collection[str]] = ()
+    """Rules whose mutant Gurobi sometimes fails to solve, which rejects the draw. They get no
+    shortcut, since that would keep such draws and change what a seed gives."""
     layouts: ClassVar[Sequence[str]] = LAYOUTS
     bundled: ClassVar[Mapping[str, int]] = {"test": 50, "train": 100}
     perfect_attempts: ClassVar[int] = 40

@@ -103,7 +103,8 @@ def _histories(program: tuple[Statement, ...]) -> tuple[list[Hashable], dict[int
     keys: dict[int, Hashable] = {}
     source: dict[str, Hashable] = {}
     for at, one in enumerate(program):
-        histories.append(result := (one, frozenset((n, source.get(n)) for n in one.reads)))
+        result: Hashable = (one, frozenset((n, source.get(n)) for n in one.reads))
+        histories.append(result)
         if one.keys:
             text, names = one.keys
             keys[at] = result = (text, frozenset((n, source.get(n)) for n in names))

@@ -19,6 +19,7 @@ from text2opt.generation.solving import (
     ShortfallError,
     UnprovedError,
     differ,
+    optimum_in_full,
     prove,
     prove_solution,
 )
@@ -155,7 +156,11 @@ def _certify(
     caught = {mutant.rule: True for mutant in mutants}
     # Mutants that survived earlier draws go first, which rejects a draw sooner.
     for mutant in sorted(mutants, key=lambda mutant: -misses[mutant.rule]):
-        if not original.is_changed_by(mutant.code):
+        if mutant.rule in family.ill_conditioned:
+            is_caught = differ(optimum_in_full(mutant.code, original.data), original.solution.value)
+        else:
+            is_caught = original.is_changed_by(mutant.code)
+        if not is_caught:
             caught[mutant.rule] = False
             misses[mutant.rule] += 1
             if sum(caught.values()) < share * len(caught):

@@ -71,6 +71,7 @@ class PowerTransmission(Family):
         Edit("voltage_squared", Kind.DERIVED, '"operating_voltage"] ** 2', '"operating_voltage"]'),
         Edit("flow_squared", Kind.DERIVED, "flow[arc] ** 2", "flow[arc]"),
     )
+    ill_conditioned = ("voltage_squared",)
     checker: ClassVar = checker
     plan_wording = """
         - `"lines"`: a list with one pair of nodes `[a, b]`, in either order, for each line that
