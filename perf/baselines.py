@@ -1,6 +1,7 @@
 """Scores of the two baselines of `scale`: the plain models, and a strong model's programs.
 
-Usage: python perf/baselines.py [ROUNDS]. A round takes about four minutes on two cores.
+Usage: python perf/baselines.py [ROUNDS] [strong|plain]. A round of both takes about four minutes on
+two cores.
 """
 
 import sys
@@ -14,7 +15,7 @@ from text2opt.problem import Reference
 PROGRAMS = Path(__file__).with_name("scale_baselines")
 
 
-def main(rounds: str = "3") -> None:
+def main(rounds: str = "3", *only: str) -> None:
     rows = [row for row in load_rows("scale") if (PROGRAMS / f"{row['id']}.py").exists()]
     baselines = {
         "strong": [(PROGRAMS / f"{row['id']}.py").read_text() for row in rows],
@@ -23,8 +24,8 @@ def main(rounds: str = "3") -> None:
     references = [Reference.from_json(row["reference"]) for row in rows]
     with Grader() as grader:
         for _ in range(int(rounds)):
-            for name, programs in baselines.items():
-                replies = (f"````python\n{program}\n````" for program in programs)
+            for name in only or baselines:
+                replies = (f"````python\n{program}\n````" for program in baselines[name])
                 results = grader.grade_all(zip(replies, references, strict=True))
                 print(f"{name}: {fmean(result.score for result in results):.3f}")
                 for row, result in zip(rows, results, strict=True):

@@ -138,6 +138,8 @@ class Auction(ScaleFamily):
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
         solver.parameters.linearization_level = 2
+        if len(lots) > 100:  # too many for a proof, and local search finds better plans
+            solver.parameters.use_ls_only = solver.parameters.interleave_search = True
         solver.parameters.max_time_in_seconds = max(1, 12 - time.process_time())
         plan = {}
         if solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):

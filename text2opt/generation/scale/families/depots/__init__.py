@@ -172,9 +172,31 @@ class Depots(ScaleFamily):
         )
     """
     planning = """
+        def full_cost(d, c):
+            share = customers[c]["demand"] / depots[d]["capacity"]
+            return lanes[d, c]["cost"] + share * depots[d]["rent"]
+
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
         solver.parameters.linearization_level = 2
+        if len(customers) > 50:
+            # Too many for a proof. Use local search, on the cheaper half of the lanes.
+            solver.parameters.use_ls_only = solver.parameters.interleave_search = True
+            room = {d: depots[d]["capacity"] for d in depots}
+            for c in sorted(customers, key=lambda c: -customers[c]["demand"]):
+                ranked = sorted(sources[c], key=lambda d: full_cost(d, c))
+                half, demand = len(ranked) // 2, customers[c]["demand"]
+                for d in ranked[half:]:
+                    model.add(serve[d, c] == 0)
+                # The hint puts the largest first, where there is most room.
+                fitting = [d for d in ranked[:half] if room[d] >= demand]
+                if roomiest := max(fitting, key=room.get, default=None):
+                    room[roomiest] -= demand
+                model.add_hint(outside[c], not fitting)
+                for d in ranked:
+                    model.add_hint(serve[d, c], d == roomiest)
+            for d in depots:
+                model.add_hint(rented[d], room[d] < depots[d]["capacity"])
         solver.parameters.max_time_in_seconds = max(1, 12 - time.process_time())
         plan = {}
         if solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):

@@ -130,6 +130,7 @@ class Projects(ScaleFamily):
     imports = """
         import time
 
+        import networkx as nx
         from ortools.sat.python import cp_model
     """
     opening = """
@@ -159,6 +160,19 @@ class Projects(ScaleFamily):
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
         solver.parameters.linearization_level = 0  # an LP adds little to a scheduling model
+        if len(tasks) > 50:
+            # Too many for a proof. Start the most urgent first, then search round that schedule.
+            last = max(row["due"] for row in tasks.values())
+            latest = {t: (row["due"] or last) - row["duration"] for t, row in tasks.items()}
+            for t in reversed(list(nx.topological_sort(graph := nx.DiGraph(list(links))))):
+                for before in graph.predecessors(t):
+                    latest[before] = min(latest[before], latest[t] - tasks[before]["duration"])
+            urgent = [start[t] for t in sorted(tasks, key=latest.get)]
+            model.add_decision_strategy(urgent, cp_model.CHOOSE_FIRST, cp_model.SELECT_MIN_VALUE)
+            solver.parameters.interleave_search = True
+            solver.parameters.interleave_batch_size = 6
+            solver.parameters.cp_model_probing_level = 0
+            solver.parameters.filter_subsolvers.extend(["fixed", "scheduling_*"])
         solver.parameters.max_time_in_seconds = 12 - time.process_time()
         plan = {}
         if solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):

@@ -126,28 +126,21 @@ class VectorPacking(ScaleFamily):
         import math
         import time
 
+        import numpy as np
         from ortools.sat.python import cp_model
     """
     opening = """
         standard = bin_type["standard"]
-        model = cp_model.CpModel()
+        capacity = np.array([standard[f"capacity_{d}"] for d in "abcd"])
+        sizes = np.array([[row[f"size_{d}"] for d in "abcd"] for row in items.values()])
 
-        # A variable for every item and bin would take too long to build, so the items are split
-        # into batches, and each batch has bins of its own.
-        names = list(items)
-        batch_count = math.ceil(len(names) / 50)
-        contents = []  # for each bin, whether each item of its batch is put in it
-        options = {i: [] for i in items}
-        for first in range(batch_count):
-            batch = names[first::batch_count]
-            fill = max(
-                sum(items[i][f"size_{d}"] for i in batch) / standard[f"capacity_{d}"]
-                for d in "abcd"
-            )
-            for _ in range(math.ceil(fill) + 1):
-                contents.append({i: model.new_bool_var(f"put_{i}") for i in batch})
-                for i in batch:
-                    options[i].append(contents[-1][i])
+        # The model has a variable for every item and bin, so it suits only a few items. More are
+        # packed greedily, and each rule is also a test of the rows of one bin's items.
+        is_small = len(items) <= 50
+        bin_count = math.ceil(max(sizes.sum(axis=0) / capacity)) + 1 if is_small else 0
+        model = cp_model.CpModel()
+        contents = [{i: model.new_bool_var(f"put_{i}") for i in items} for _ in range(bin_count)]
+        tests = []
     """
     closing = """
         used = [model.new_bool_var("used") for _ in contents]
@@ -160,17 +153,38 @@ class VectorPacking(ScaleFamily):
                     model.add_at_most_one(put[first], put[second])
         left_out = {i: model.new_bool_var(f"left_out_{i}") for i in items}
         for i in items:
-            model.add_exactly_one(left_out[i], *options[i])
+            model.add_exactly_one(left_out[i], *(put[i] for put in contents))
         fees = sum(items[i]["fee"] * left_out[i] for i in items)
         model.minimize(standard["cost"] * sum(used) + fees)
     """
     planning = """
+        def pack_greedily():
+            \"""Fill one bin after another, each time with the item that best suits the room.\"""
+            names, left, bins = list(items), np.ones(len(items), dtype=bool), []
+            while left.any():
+                members, room = [], capacity
+                while True:
+                    fitting = np.flatnonzero(left & (sizes <= room).all(axis=1))
+                    misfit = (((room - sizes[fitting]) / capacity) ** 2).sum(axis=1)
+                    for k in fitting[misfit.argsort()]:
+                        rows = [items[i] for i in (*members, names[k])]
+                        pairs = [p for i in members for p in ((i, names[k]), (names[k], i))]
+                        if not any(p in conflicts for p in pairs) and all(t(rows) for t in tests):
+                            members.append(names[k])
+                            room, left[k] = room - sizes[k], False
+                            break
+                    else:
+                        break
+                bins.append(members)
+            return [b for b in bins if sum(items[i]["fee"] for i in b) > standard["cost"]]
+
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
         solver.parameters.max_time_in_seconds = 12 - time.process_time()
-        plan = {}
-        if solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        if is_small and solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             plan = {"bins": [[i for i in put if solver.value(put[i])] for put in contents]}
+        else:
+            plan = {"bins": pack_greedily()}
     """
 
     def sample(self, draw: Draw) -> Planted:

@@ -30,6 +30,7 @@ class Slots(_BinRule):
     code = """
         for put in contents:
             model.add(sum(put.values()) <= standard["slots"])
+        tests.append(lambda rows: len(rows) <= standard["slots"])
     """
 
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
@@ -52,6 +53,7 @@ class Labels(_BinRule):
             for i in put:
                 if items[i]["label"] != "plain":
                     model.add_implication(put[i], is_red if items[i]["label"] == "red" else ~is_red)
+        tests.append(lambda rows: len({r["label"] for r in rows} - {"plain"}) <= 1)
     """
 
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
@@ -70,6 +72,7 @@ class Fragile(_BinRule):
     code = """
         for put in contents:
             model.add(sum(put[i] for i in put if items[i]["fragile"]) <= {{ most }})
+        tests.append(lambda rows: sum(r["fragile"] for r in rows) <= {{ most }})
     """
 
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
@@ -93,6 +96,7 @@ class Owners(_BinRule):
             for i in put:
                 model.add_implication(put[i], serves[items[i]["owner"]])
             model.add(sum(serves.values()) <= {{ most }})
+        tests.append(lambda rows: len({r["owner"] for r in rows}) <= {{ most }})
     """
 
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
@@ -115,6 +119,7 @@ class Grades(_BinRule):
             for i in put:
                 above = items[i]["grade"] - lowest
                 model.add_linear_constraint(above, 0, {{ spread }}).only_enforce_if(put[i])
+        tests.append(lambda rows: np.ptp([r["grade"] for r in rows]) <= {{ spread }})
     """
 
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
