@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -31,6 +32,8 @@ from text2opt.parallel import for_each
 from text2opt.problem import Reference
 
 _Pair = tuple[str, Reference]
+
+_cached_reference = lru_cache(maxsize=16)(as_reference)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +124,7 @@ class SolverReward:
             raise InputError("solver_reward needs a list with one reference for each completion.")
         # A group of completions shares one cell, which is read once.
         keys = [cell if isinstance(cell, str) else n for n, cell in enumerate(references)]
-        read = as_reference if self.url is None else _as_cell
+        read = read_reference if self.url is None else _as_cell
         problems = {
             key: read(cell) for key, cell in dict(zip(keys, references, strict=True)).items()
         }
@@ -219,6 +222,11 @@ class SolverReward:
         )
 
 
+def read_reference(cell: Any) -> Reference:
+    """`as_reference` with a cache, as the samples of one problem may come in separate calls."""
+    return _cached_reference(cell) if isinstance(cell, str) else as_reference(cell)
+
+
 def _as_cell(reference: Any) -> str:
     return reference if isinstance(reference, str) else as_reference(reference).to_json()
 
@@ -239,7 +247,7 @@ def _fault_in(grader: Grader, reference: Reference) -> str:
             paths_and_texts(case.files)
         except NotCachedError as error:
             return str(error)
-        result = grader.grade("", replace(case, twins=(), model=reference.model))
+        result = grader.grade_program("", replace(case, twins=(), model=reference.model))
         if result.verdict in LEFT_OUT:
             unlabelled = result.verdict is Verdict.UNLABELLED
             return "the problem has no usable label" if unlabelled else result.reason

@@ -8,8 +8,7 @@ from typing import Any
 
 from text2opt.errors import InputError
 from text2opt.files.problem_files import Cached
-from text2opt.grading.references import as_reference
-from text2opt.grading.reward import SolverReward
+from text2opt.grading.reward import SolverReward, read_reference
 from text2opt.grading.reward_values import Score
 from text2opt.problem import Reference
 
@@ -33,7 +32,7 @@ class RewardQueue:
 
     def admit(self, cell: Any) -> Reference:
         """Read a client's reference, and refuse one that asks for more than the server offers."""
-        reference = as_reference(cell)
+        reference = read_reference(cell)
         if not cached_files(reference).issubset(self._files):
             raise InputError(
                 "the reference names a file by its hash; start the server with --dataset for it"
