@@ -10,12 +10,13 @@ from genai_prices import Usage, calc_price
 
 import text2opt
 from tests.models.fixtures import no_keys
-from tests.models.server import message
+from tests.models.server import STALL, ChatServer, completion, message
 from tests.runs.test_grid import LOAD, NO_CODE, evaluate, folder
 from tests.strategies.scripted import Scripted, write_questions
 from text2opt import InputError, Reply, Request
 from text2opt.cli.app import app
 from text2opt.commands.asking.usage import reply_usage
+from text2opt.models import pacing
 from text2opt.models.anthropic import _reply
 from text2opt.models.prices import Price, Tariff, dollars
 from text2opt.models.spending import CostLimit, Meter
@@ -149,3 +150,22 @@ def test_the_command_shows_an_unknown_price_as_unknown():
         "$0.30",
         "$0.30 + unknown",
     ]
+
+
+def test_attempts_with_no_usable_reply_are_paid_for(monkeypatch):
+    monkeypatch.setattr(pacing, "BACKOFF", (0.001,))
+    usage = {"prompt_tokens": 0, "completion_tokens": 100}
+    with ChatServer(lambda seen: completion("Half a", "abort", usage)) as server:
+        options = {"base_url": server.url, "dataset": "y.jsonl", "max_tokens": 100}
+        options |= {"price": (0, 1e4), "max_cost": 1.5, "concurrency": 1}
+        for _ in range(2):
+            run = evaluate("openai/m", "run", **options)
+            # Two calls fit under the limit, and each is tried twice.
+            assert run.cost == len(server.seen) == run["usage"]["discarded"] == 4
+
+
+def test_timeouts_do_not_escape_the_limit():
+    with ChatServer(lambda seen: STALL) as server:
+        options = {"base_url": server.url, "dataset": "y.jsonl", "request_timeout": 0.05}
+        run = evaluate("openai/m", "run", price=(0, 1e4), max_cost=1, max_tokens=100, **options)
+    assert (run["usage"]["discarded"], run["verdicts"]["ungraded"], run.cost) == (1, 3, None)

@@ -146,7 +146,7 @@ def _usage(*summaries: Mapping[str, Any]) -> str:
         return f" ({total(name):,} {meaning})" if total(name) else ""
 
     return (
-        f"{total('calls'):,} calls, "
+        f"{total('calls'):,} calls{part('discarded', 'more gave no usable reply')}, "
         f"{total('input_tokens'):,} tokens in{part('cached_tokens', 'cached')}, "
         f"{total('output_tokens'):,} out{part('reasoning_tokens', 'reasoning')}, "
         f"cost {dollars(*(summary['usage']['cost'] for summary in summaries))}"

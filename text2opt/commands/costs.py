@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from text2opt.benchmarks.sampling import across_families
+from text2opt.commands.asking.calls import read_discarded
 from text2opt.commands.asking.loop import run_blocking, together
 from text2opt.commands.asking.settings import is_local, label_of
 from text2opt.commands.asking.usage import reply_usage
@@ -46,7 +48,7 @@ def cost_limit(plans: Sequence[Plan], most: float) -> CostLimit:
                     f"`max_cost=` needs the price of {label}, which is unknown; give dollars "
                     f'per million input and output tokens, as in `price={{"{label}": "1.25,10"}}`.'
                 )
-        for label, reply in _paid_replies(plan):
+        for label, reply in chain(_paid_replies(plan), read_discarded(plan.path)):
             limit.spent += tariffs.get(label, Tariff()).cost(reply) or 0.0
     return limit
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from text2opt.benchmarks.remarks import remarks
 from text2opt.commands.asking.asker import Asker
-from text2opt.commands.asking.calls import open_folder
+from text2opt.commands.asking.calls import open_folder, read_discarded
 from text2opt.commands.asking.judge import Judge
 from text2opt.commands.asking.loop import together, work_through
 from text2opt.commands.asking.model_roles import ModelPool
@@ -83,7 +83,8 @@ class OpenRun:
         plan, size = self.plan, self.plan.dataset_size
         graded = list(map(StoredResult.from_row, self._results.finish(plan.order)))
         scores = Scores(graded)
-        figures = scores.metrics() | run_figures(graded, plan.asking.tariffs)
+        figures = scores.metrics()
+        figures |= run_figures(graded, read_discarded(plan.path), plan.asking.tariffs)
         figures |= remarks(plan.problems.dataset, plan.problems.split, plan.rows)
         figures |= plan.asking.method.figures(graded) | {"dataset_problems": size}
         figures |= solution_metrics(scores.problems, size) | calibration_summary(plan.path)

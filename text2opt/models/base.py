@@ -12,6 +12,11 @@ from text2opt.problem import Message, ToolCall
 
 OVER_CONTEXT = "The prompt exceeds the model's context"
 """How the message of a `ContextError` starts."""
+BILLED = (
+    *("input_tokens", "output_tokens"),
+    *("reasoning_tokens", "cached_tokens", "cache_write_tokens", "cost"),
+)
+"""The fields of a `Reply` that its cost follows from."""
 
 
 class OutageError(Text2OptError):

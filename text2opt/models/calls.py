@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from text2opt.models.base import ContextError, Model, OutageError, Reply, Request, digest
@@ -49,10 +50,18 @@ class Recording:
 
 
 class CallLog:
-    """A run's calls: `append` records a new one, and `earlier` has the stored ones by key."""
+    """A run's calls: `append` records a new one, and `earlier` has the stored ones by key.
 
-    def __init__(self, append: Callable[[Call], object], earlier: Iterable[Call] = ()) -> None:
-        self.append = append
+    `discard` records a model's attempt that was billed, but gave no usable reply.
+    """
+
+    def __init__(
+        self,
+        append: Callable[[Call], object],
+        earlier: Iterable[Call] = (),
+        discard: Callable[[str, Reply], object] = lambda model, reply: None,
+    ) -> None:
+        self.append, self.discard = append, discard
         self.earlier = {call["key"]: without_request(call) for call in earlier}
 
 
@@ -92,7 +101,8 @@ class RecordedModel:
         if self.baseline and (call := self.baseline.find(request)) and "reply" in call:
             return replace(outcome_of(call), reused=True)
         try:
-            return await self.meter.generate(self.model, request)
+            on_discard = partial(self.log.discard, self.label)
+            return await self.meter.generate(self.model, request, on_discard)
         except OutageError as error:
             if self.fallback is None or isinstance(error, CostLimitError):
                 raise

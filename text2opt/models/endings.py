@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from text2opt.models.base import OutageError, Reply, Request
 from text2opt.models.pacing import TransientError
+from text2opt.models.spending import discard
 
 # Some servers give no reason. A call of a tool, even if we offer none, is the model's own choice.
 _NORMAL = frozenset(
@@ -44,6 +45,8 @@ def with_ending(reply: Reply, ending: str | None) -> Reply:
         # What came before a filter stepped in is kept, but is no answer.
         return replace(reply, text="", reasoning="", refusal=reply.refusal or reply.text or kind)
     if kind not in _NORMAL and kind not in _AT_LIMIT:
+        if reply.output_tokens:
+            discard(reply)
         raise TransientError(f"The server ended the reply early, with the reason {ending!r:.80}.")
     model_ran = reply.output_tokens or kind in _AT_LIMIT or (kind and reply.reasoning)
     if reply.text.strip() or reply.tool_calls:
@@ -63,6 +66,7 @@ def check_whole_prompt_was_read(request: Request, reply: Reply) -> None:
     if reply.input_tokens < _SHORTEST_CUT_PROMPT:
         return
     if reply.input_tokens < _FEWEST_TOKENS_PER_PIECE * count_pieces(request):
+        discard(reply)
         raise OutageError(
             f"The server read only {reply.input_tokens:,} tokens of a longer prompt, and dropped "
             "the rest. Raise its context: for Ollama, restart it with a larger "

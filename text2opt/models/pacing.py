@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from itertools import count
 
 from text2opt.models.base import OutageError, Reply
+from text2opt.models.spending import discard
 
 BACKOFF = (0.5, 1.0, 2.0, 4.0)
 """Seconds before each retry."""
@@ -106,6 +107,7 @@ class Pacer:
                 async with asyncio.timeout(self._timeout):
                     return await attempt()
             except TimeoutError:
+                discard(Reply(""))  # The server may go on writing, and bill for it.
                 raise OutageError(f"No whole reply came within {self._timeout:g} s.") from None
             except CrowdedError:
                 if is_alone:

@@ -3,8 +3,9 @@
 import asyncio
 import math
 from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field, replace
 
 from text2opt.errors import InputError
@@ -14,6 +15,12 @@ from text2opt.models.prices import Tariff, dollars
 _LONG_REPLY = 16_000
 """The tokens that are reserved for a reply that has no limit."""
 _FEWEST_CHARACTERS_PER_TOKEN = 2
+_on_discard = ContextVar[Callable[[Reply], None]]("on_discard", default=lambda reply: None)
+
+
+def discard(reply: Reply) -> None:
+    """Tell the current call's meter of an attempt that is billed, although its reply is no use."""
+    _on_discard.get()(reply)
 
 
 class CostLimitError(OutageError):
@@ -59,21 +66,32 @@ class Meter:
     limit: CostLimit | None = None
     _dearest: float = 0.0
 
-    async def generate(self, model: Model, request: Request) -> Reply:
+    async def generate(
+        self, model: Model, request: Request, on_discard: Callable[[Reply], object] = lambda _: None
+    ) -> Reply:
         """Ask `model`, or raise `CostLimitError`. A model that costs nothing is never held up."""
-        if self.limit is None or not (most := self._most_for(request)):
-            return self._priced(await model.generate(request))
-        async with self.limit.reserving(model.label, most):
-            reply = self._priced(await model.generate(request))
+        most = self._most_for(request) if self.limit else 0.0
+
+        def discarded(reply: Reply) -> None:
+            on_discard(self._charged(reply, most))
+
+        turn = self.limit.reserving(model.label, most) if self.limit and most else nullcontext()
+        token = _on_discard.set(discarded)
+        try:
+            async with turn:
+                reply = await model.generate(request)
+                return self._charged(reply, most if reply.text or reply.tool_calls else 0.0)
+        finally:
+            _on_discard.reset(token)
+
+    def _charged(self, reply: Reply, if_uncounted: float) -> Reply:
+        if self.tariff.is_known:
+            reply = replace(reply, cost=self.tariff.cost(asdict(reply)) or 0.0)
+        if self.limit and self.tariff.is_known:
             # A server that counts no tokens must not run on for ever.
-            self.limit.spent += reply.cost or (most if reply.text else 0.0)
+            self.limit.spent += reply.cost or if_uncounted
             self._dearest = max(self._dearest, reply.cost)
         return reply
-
-    def _priced(self, reply: Reply) -> Reply:
-        if not self.tariff.is_known:
-            return reply
-        return replace(reply, cost=self.tariff.cost(asdict(reply)) or 0.0)
 
     def _most_for(self, request: Request) -> float:
         characters = sum(len(turn["content"]) for turn in request.messages)

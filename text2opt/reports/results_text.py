@@ -21,7 +21,7 @@ def shown_table(results: ResultsTable, best: str = "Bold") -> Table:
         figures = [column.figures[position] for column in results.columns]
         counts = sorted({figure.seeds for figure in figures[: len(results.benchmarks)] if figure})
         seeds = Figures(" to ".join(map(str, counts[:1] + counts[1:][-1:])))
-        cost = Figures(dollars(row.cost and 1000 * row.cost))
+        cost = Figures(dollars(row.cost and 1000 * row.cost) if row.by_seed else "-")
         rows.append([row.label, *map(_cell, figures), *[seeds] * has_seeds, *[cost] * has_costs])
     problems: list[Cell] = ["Problems", *(column.problems for column in results.columns)]
     rows.append([*problems, *[None] * (has_seeds + has_costs)])

@@ -23,6 +23,8 @@ FORMAT_VERSION = 1
 RUN, RESULTS, SUMMARY = "run.json", "results.jsonl", "summary.json"
 EXECUTIONS, RESPONSES = "executions.jsonl", "responses.jsonl"
 MEMORY, PINS = "memory.jsonl", "pins.jsonl"
+DISCARDED = "discarded.jsonl"
+"""The tokens of attempts that were billed, but gave no usable reply."""
 DATASET_COPY = "dataset-copy.jsonl"
 """The folder's own copy of a dataset that was given in memory."""
 RESPONSES_COPY = "responses-copy-"

@@ -8,12 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from text2opt.commands.asking.pins import LazyJournal
 from text2opt.errors import InputError
 from text2opt.grading.results import Verdict
+from text2opt.models.base import BILLED, Reply
 from text2opt.models.calls import Call, CallLog
 from text2opt.models.replay import CALLS
 from text2opt.runs.folder import (
     DATASET_COPY,
+    DISCARDED,
     EXECUTIONS,
     MEMORY,
     PINS,
@@ -25,7 +28,7 @@ from text2opt.runs.folder import (
 )
 from text2opt.runs.journal import read_journal
 
-_OWN_FILES = (CALLS, EXECUTIONS, RESPONSES, MEMORY, PINS, DATASET_COPY)
+_OWN_FILES = (CALLS, EXECUTIONS, RESPONSES, MEMORY, PINS, DISCARDED, DATASET_COPY)
 
 
 @contextmanager
@@ -56,6 +59,12 @@ def _holds_verdicts(results: Path) -> bool:
     return any(row.get("verdict") != Verdict.UNGRADED for _, row in rows)
 
 
+def read_discarded(run: Path) -> list[tuple[str, dict[str, Any]]]:
+    """The model and the usage of each attempt that was billed, but gave no usable reply."""
+    rows = read_journal(run / DISCARDED) if (run / DISCARDED).exists() else ()
+    return [(row.pop("model"), row) for _, row in rows]
+
+
 @contextmanager
 def open_call_log(
     folder: RunFolder,
@@ -76,4 +85,8 @@ def open_call_log(
                 if not syncs or syncs[0].running() or syncs[0].done():
                     syncs.append(thread.submit(os.fdatasync, file.fileno()))
 
-        yield CallLog(append, filter(is_wanted, journal))
+        def discard(model: str, reply: Reply) -> None:
+            discarded.append({"model": model, **{key: getattr(reply, key) for key in BILLED}})
+
+        discarded = LazyJournal(folder, DISCARDED)
+        yield CallLog(append, filter(is_wanted, journal), discard)

@@ -8,17 +8,18 @@ from typing import Any
 from text2opt.commands.asking.asker import Attempt
 from text2opt.grading.results import Verdict
 from text2opt.grading.stored_results import StoredResult
-from text2opt.models.base import OVER_CONTEXT, Reply
+from text2opt.models.base import BILLED, OVER_CONTEXT, Reply
 from text2opt.models.prices import Tariff, total_cost
 from text2opt.runs.rounds import shares_by_round
 
 _COSTS = ("calls", "input_tokens", "output_tokens")
-_REPORTED_COSTS = ("reasoning_tokens", "cached_tokens", "cache_write_tokens", "cost")
+
+Usages = Sequence[tuple[str, Mapping[str, Any]]]
 
 
 def reply_usage(reply: Reply) -> dict[str, Any]:
     """A reply's tokens, and whichever further costs its server reported."""
-    reported = {name: cost for name in _REPORTED_COSTS if (cost := getattr(reply, name))}
+    reported = {name: cost for name in BILLED if (cost := getattr(reply, name))}
     return {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, **reported}
 
 
@@ -26,7 +27,7 @@ def total_usage(usages: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """The sum of each cost that any of `usages` has."""
     total: Counter[str] = Counter()
     for usage in usages:
-        total.update({name: usage[name] for name in _COSTS + _REPORTED_COSTS if name in usage})
+        total.update({name: usage[name] for name in ("calls", *BILLED) if name in usage})
     return dict(total)
 
 
@@ -82,7 +83,9 @@ def attempt_fields(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def run_figures(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) -> dict[str, Any]:
+def run_figures(
+    results: Sequence[StoredResult], discarded: Usages, tariffs: Mapping[str, Tariff]
+) -> dict[str, Any]:
     """The figures of a summary that only `eval` has."""
     figures = {
         **mark_figures(results),
@@ -91,7 +94,7 @@ def run_figures(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) 
         "reused": sum(row["reused"] for row in results),
         "fallback": dict(Counter(row["fallback"] for row in results if row["fallback"])),
         "ignored_settings": sorted({name for row in results for name in row["ignored_settings"]}),
-        "usage": _usage(results, tariffs),
+        "usage": _usage(results, discarded, tariffs),
     }
     if curve := list(map(fmean, shares_by_round(results))):
         categories = defaultdict(list)
@@ -105,16 +108,20 @@ def run_figures(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) 
     return figures
 
 
-def _usage(results: Sequence[StoredResult], tariffs: Mapping[str, Tariff]) -> dict[str, Any]:
-    by_model = _by_model(usage for result in results for usage in result.usage.items())
+def _usage(
+    results: Sequence[StoredResult], discarded: Usages, tariffs: Mapping[str, Tariff]
+) -> dict[str, Any]:
+    billed = [*(usage for result in results for usage in result.usage.items()), *discarded]
+    by_model = _by_model(billed)
     tokens = [result.tokens for result in results if result.verdict is not Verdict.UNGRADED]
     totals = total_usage(by_model.values())
     for model, usage in by_model.items():
-        usages = [result.usage[model] for result in results if model in result.usage]
+        usages = [own for name, own in billed if name == model]
         usage["cost"] = _cost(usages, tariffs.get(model, Tariff()))
     return {
         **dict.fromkeys(_COSTS, 0),
         **totals,
+        **({"discarded": len(discarded)} if discarded else {}),
         "cost": total_cost(*(usage["cost"] for usage in by_model.values())),
         "tokens_mean": fmean(tokens) if tokens else None,
         "tokens_stdev": pstdev(tokens) if tokens else None,
