@@ -6,6 +6,7 @@ from statistics import fmean
 from text2opt.generation.composed.families.blending import plant, purchasing, recipes
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -29,56 +30,31 @@ class Blending(ComposedFamily):
         "small": {"ingredients": (5, 6), "products": (2, 2), "suppliers": (3, 3)},
     }
     limits = {"ingredients": (4, 10), "products": (2, 4), "suppliers": (3, 4)}
-    settings = {
-        "feed": {
-            "story": """
-                Our mill compounds cattle and poultry feeds, and we are planning next month's run.
-            """,
-            "ingredient": "meal",
-            "product": "feed",
-            "strength": "protein",
-            "impurity": "ash",
-        },
-        "fertiliser": {
-            "story": """
-                We blend granular fertilisers for arable farms, and must now commit to the spring
-                campaign.
-            """,
-            "ingredient": "raw material",
-            "product": "fertiliser",
-            "strength": "nitrogen",
-            "impurity": "chloride",
-        },
-        "ore": {
-            "story": """
-                Our yard prepares manganese blends for smelters from concentrates and reclaimed
-                slag.
-            """,
-            "ingredient": "concentrate",
-            "product": "blend",
-            "strength": "manganese",
-            "impurity": "silica",
-        },
-        "compost": {
-            "story": """
-                We make growing media for nurseries out of bark, coir, green waste and the like.
-            """,
-            "ingredient": "substrate",
-            "product": "compost",
-            "strength": "humus",
-            "impurity": "grit",
-        },
-        "briquettes": {
-            "story": """
-                Our works presses fuel briquettes for industrial boilers from various kinds of
-                biomass.
-            """,
-            "ingredient": "feedstock",
-            "product": "fuel",
-            "strength": "fixed carbon",
-            "impurity": "ash",
-        },
-    }
+    settings = trades(
+        "ingredient, product, strength, impurity",
+        feed=(
+            "Our mill compounds cattle and poultry feeds, and we are planning next month's run.",
+            "meal, feed, protein, ash",
+        ),
+        fertiliser=(
+            "We blend granular fertilisers for arable farms, and must now commit to the spring "
+            "campaign.",
+            "raw material, fertiliser, nitrogen, chloride",
+        ),
+        ore=(
+            "Our yard prepares manganese blends for smelters from concentrates and reclaimed slag.",
+            "concentrate, blend, manganese, silica",
+        ),
+        compost=(
+            "We make growing media for nurseries out of bark, coir, green waste and the like.",
+            "substrate, compost, humus, grit",
+        ),
+        briquettes=(
+            "Our works presses fuel briquettes for industrial boilers from various kinds of "
+            "biomass.",
+            "feedstock, fuel, fixed carbon, ash",
+        ),
+    )
     tables = (
         Table(
             "ingredients",
@@ -179,7 +155,7 @@ class Blending(ComposedFamily):
 
         Zeros may be left out. Do not round the quantities.
     """
-    rules = (*purchasing.RULES, *plant.RULES, *recipes.RULES)
+    rules = rules_in(purchasing, plant, recipes)
     opening = """
         model = gp.Model()
         buy = model.addVars(ingredients, name="buy")

@@ -219,6 +219,3 @@ class WorstServed(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         shares = (state.output[name] / row["demand"] for name, row in state.products.items())
         check.add(params["rate"] * 100 * min(shares))
-
-
-RULES = (Drying(), Screening(), SecondPass(), MillTime(), HiredMill(), SoftMarket(), WorstServed())

@@ -361,19 +361,3 @@ class Reserve(Rule):
         for name, row in state.ingredients.items():
             where = f"{state.words.ingredient} {name}"
             check.at_least(state.left[name], params["share"] * row["stock"], where)
-
-
-RULES = (
-    SpotMarket(),
-    TransitLoss(),
-    BulkDiscount(),
-    AccountFee(),
-    Lorries(),
-    TakeOrPay(),
-    Rebate(),
-    CreditLine(),
-    Dependence(),
-    PriceRisk(),
-    Duty(),
-    Reserve(),
-)

@@ -356,18 +356,3 @@ class ImpurityLevy(Rule):
         tonnes = sum(tonnes_of(state, name, "impurity") for name in state.products)
         allowance = params["free"] / 100 * sum(state.weight.values())
         check.add(-params["rate"] * max(0, tonnes - allowance))
-
-
-RULES = (
-    UsableStrength(),
-    Concession(),
-    DryBasis(),
-    Moisture(),
-    ShareLimit(),
-    RecycledLimit(),
-    LocalLabel(),
-    Segregation(),
-    Hoppers(),
-    SmallestDose(),
-    ImpurityLevy(),
-)

@@ -3,6 +3,7 @@
 from text2opt.generation.composed.families.energy import generators, grid, storage
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -27,52 +28,33 @@ class Energy(ComposedFamily):
         "small": {"generators": (2, 2), "hours": (4, 5), "batteries": (1, 1)},
     }
     limits = {"generators": (2, 4), "hours": (4, 12), "batteries": (1, 2)}
-    settings = {
-        "island": {
-            "story": """
-                We run the power system of an island, which a single cable ties to the mainland.
-            """,
-            "generator": "generator",
-            "renewable": "wind",
-            "grid": "the mainland",
-        },
-        "mine": {
-            "story": """
-                Our copper mine has its own power house and solar field, at the far end of a weak
-                utility line.
-            """,
-            "generator": "genset",
-            "renewable": "solar",
-            "grid": "the utility",
-        },
-        "port": {
-            "story": """
-                The port authority supplies cranes, cold stores and berthed ships over its private
-                network.
-            """,
-            "generator": "generating set",
-            "renewable": "wind",
-            "grid": "the city grid",
-        },
-        "data_centre": {
-            "story": """
-                Our data centre has outgrown its grid connection, and makes much of its power on
-                site.
-            """,
-            "generator": "turbine",
-            "renewable": "solar",
-            "grid": "the grid",
-        },
-        "valley": {
-            "story": """
-                Our cooperative powers a mountain valley, with a run-of-river hydro plant and a
-                small thermal station.
-            """,
-            "generator": "thermal unit",
-            "renewable": "hydro",
-            "grid": "the regional network",
-        },
-    }
+    settings = trades(
+        "generator, renewable, grid",
+        island=(
+            "We run the power system of an island, which a single cable ties to the mainland.",
+            "generator, wind, the mainland",
+        ),
+        mine=(
+            "Our copper mine has its own power house and solar field, at the far end of a weak "
+            "utility line.",
+            "genset, solar, the utility",
+        ),
+        port=(
+            "The port authority supplies cranes, cold stores and berthed ships over its private "
+            "network.",
+            "generating set, wind, the city grid",
+        ),
+        data_centre=(
+            "Our data centre has outgrown its grid connection, and makes much of its power on "
+            "site.",
+            "turbine, solar, the grid",
+        ),
+        valley=(
+            "Our cooperative powers a mountain valley, with a run-of-river hydro plant and a "
+            "small thermal station.",
+            "thermal unit, hydro, the regional network",
+        ),
+    )
     tables = (
         Table(
             "generators",
@@ -183,7 +165,7 @@ class Energy(ComposedFamily):
         - `buy`, `sell` and `shed`: each an object from `hour` to the power bought, the power sold
           and the load shed, as in `{"2": 7.5}`, or `{}` for none.
     """
-    rules = (*generators.RULES, *storage.RULES, *grid.RULES)
+    rules = rules_in(generators, storage, grid)
     opening = """
         model = gp.Model()
         output = model.addVars(generators, hours, name="output")

@@ -527,22 +527,3 @@ class Reserve(Rule):
             for hour, names in state.running.items()
         }
         check.add(params["rate"] * sum(max(0, gap) for gap in state.reserve_gap.values()))
-
-
-RULES = (
-    Heat(),
-    OwnUse(),
-    ColdStart(),
-    StopCost(),
-    MinimumUp(),
-    MinimumDown(),
-    Ramp(),
-    SoftStart(),
-    HighLoad(),
-    GasContract(),
-    QuietHours(),
-    CarbonTax(),
-    AirPermit(),
-    Insurance(),
-    Reserve(),
-)

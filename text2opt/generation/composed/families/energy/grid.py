@@ -284,16 +284,3 @@ class Stability(Rule):
             if not state.running[hour]:
                 most = params["share"] * row["demand"]
                 check.at_most(renewable_needed(state, hour), most, f"hour {hour}")
-
-
-RULES = (
-    Sales(),
-    Shedding(),
-    Rebound(),
-    PeakCharge(),
-    VolumeDiscount(),
-    SteadyDraw(),
-    Islanding(),
-    Curtailment(),
-    Stability(),
-)

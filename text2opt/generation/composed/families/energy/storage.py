@@ -194,6 +194,3 @@ class BatteryReserve(Rule):
             )
         for hour, gap in state.reserve_gap.items():
             check.add(-state.rules["reserve"]["rate"] * min(standby[hour], max(0, gap)))
-
-
-RULES = (ConversionLoss(), Leakage(), Refill(), Wear(), DeepDischarge(), BatteryReserve())

@@ -7,19 +7,11 @@ from text2opt.generation.composed.families.machines import equipment, resources,
 from text2opt.generation.composed.families.machines.runs import Run, running_in
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import Each, Fields, OneOf
-
-_WORDS = ("story", "job", "machine")
-_TRADES = {
-    "turning": ("Our workshop turns metal parts to order.", "job", "lathe"),
-    "printing": ("We run a print shop, and are planning tomorrow.", "booklet", "printer"),
-    "laboratory": ("Our laboratory tests soil for builders.", "sample", "spectrometer"),
-    "dyeing": ("We dye cloth for fashion houses.", "lot", "vat"),
-    "joinery": ("Our joinery cuts furniture for shopfitters.", "cabinet", "router"),
-}
 
 
 class Machines(ComposedFamily):
@@ -32,7 +24,14 @@ class Machines(ComposedFamily):
         "small": {"jobs": (4, 5), "machines": (2, 2), "hours": (7, 8)},
     }
     limits = {"jobs": (3, 10), "machines": (2, 4), "hours": (5, 14)}
-    settings = {name: dict(zip(_WORDS, words, strict=True)) for name, words in _TRADES.items()}
+    settings = trades(
+        "job, machine",
+        turning=("Our workshop turns metal parts to order.", "job, lathe"),
+        printing=("We run a print shop, and are planning tomorrow.", "booklet, printer"),
+        laboratory=("Our laboratory tests soil for builders.", "sample, spectrometer"),
+        dyeing=("We dye cloth for fashion houses.", "lot, vat"),
+        joinery=("Our joinery cuts furniture for shopfitters.", "cabinet, router"),
+    )
     tables = (
         Table(
             "jobs",
@@ -135,7 +134,7 @@ class Machines(ComposedFamily):
         - `schedule`: for each `machine`, an object from each `job` that it does to its starting
           hour, as in `{"M1": {"J2": 1, "J4": 5}, "M2": {}}`. Leave out what is declined.
     """
-    rules = (*timing.RULES, *equipment.RULES, *resources.RULES)
+    rules = rules_in(timing, equipment, resources)
     opening = """
         families = sorted({jobs[j]["family"] for j in jobs})
         length = {(j, m, s): times[j, m]["duration"] for j, m in times for s in hours}

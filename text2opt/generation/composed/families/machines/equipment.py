@@ -310,17 +310,3 @@ class Precision(Rule):
         for run in state.runs:
             if (points := run.job["grade"] - state.machines[run.machine]["grade"]) > 0:
                 check.add(-points * params["fee"])
-
-
-RULES = (
-    Maintenance(),
-    Postponement(),
-    Changeover(),
-    QuickChange(),
-    Restarts(),
-    Cooling(),
-    Tooling(),
-    DayRate(),
-    EvenWork(),
-    Precision(),
-)

@@ -264,16 +264,3 @@ class Inspection(Rule):
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         check.add(-params["fee"] * len({run.last for run in state.runs}))
-
-
-RULES = (
-    Crew(),
-    Agency(),
-    Energy(),
-    PeakPower(),
-    SharedTools(),
-    OneSetter(),
-    LoneRunning(),
-    CompleteOrders(),
-    Inspection(),
-)

@@ -321,18 +321,3 @@ class ClosingTime(Rule):
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         check.add(-params["rate"] * max((run.last for run in state.runs), default=0))
-
-
-RULES = (
-    ColdStart(),
-    Deterioration(),
-    ReleaseTimes(),
-    Expediting(),
-    Lateness(),
-    LateFeeCap(),
-    WorstDelay(),
-    Earliness(),
-    Precedence(),
-    Collection(),
-    ClosingTime(),
-)

@@ -5,19 +5,12 @@ import math
 from text2opt.generation.composed.families.network import service, sites, transport
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit, exceeds
 from text2opt.plans.shapes import AMOUNT, Each, Fields, ListOf, OneOf
 
-_WORDS = ("story", "goods", "plant", "depot", "customer")
-_TRADES = {
-    "flour": ("We mill flour for industrial bakeries.", "flour", "mill", "warehouse", "baker"),
-    "cement": ("Our firm supplies cement to builders.", "cement", "kiln", "terminal", "builder"),
-    "feed": ("Our cooperative delivers grain to farms.", "grain", "dryer", "store", "farm"),
-    "salt": ("We supply road salt to towns before winter.", "salt", "mine", "barn", "town"),
-    "pellets": ("We sell wood pellets through dealers.", "fuel", "sawmill", "hub", "dealer"),
-}
 _REGIONS = ("north", "south")
 
 
@@ -30,7 +23,14 @@ class Network(ComposedFamily):
         "small": {"plants": (2, 2), "depots": (3, 3), "customers": (3, 4)},
     }
     limits = {"plants": (2, 5), "depots": (2, 6), "customers": (2, 12)}
-    settings = {name: dict(zip(_WORDS, words, strict=True)) for name, words in _TRADES.items()}
+    settings = trades(
+        "goods, plant, depot, customer",
+        flour=("We mill flour for industrial bakeries.", "flour, mill, warehouse, baker"),
+        cement=("Our firm supplies cement to builders.", "cement, kiln, terminal, builder"),
+        feed=("Our cooperative delivers grain to farms.", "grain, dryer, store, farm"),
+        salt=("We supply road salt to towns before winter.", "salt, mine, barn, town"),
+        pellets=("We sell wood pellets through dealers.", "fuel, sawmill, hub, dealer"),
+    )
     tables = (
         Table(
             "plants",
@@ -151,7 +151,7 @@ class Network(ComposedFamily):
 
         Zeros may be left out.
     """
-    rules = (*sites.RULES, *transport.RULES, *service.RULES)
+    rules = rules_in(sites, transport, service)
     opening = """
         model = gp.Model()
         is_open = model.addVars(depots, vtype=GRB.BINARY, name="is_open")

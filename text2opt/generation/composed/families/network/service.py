@@ -193,6 +193,3 @@ class Docks(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         for name, count in Counter(depot for depot, _ in state.used).items():
             check.add(params["fee"] * max(0, count - state.depots[name]["docks"]))
-
-
-RULES = (OneSource(), SecondSource(), FullOrder(), WorstShortfall(), RegionalParity(), Docks())

@@ -355,19 +355,3 @@ class OutageCover(Rule):
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         check.add(params["rate"] * max(state.intake.values()))
-
-
-RULES = (
-    HandlingLoss(),
-    Annex(),
-    ExtraShifts(),
-    TakeOrPay(),
-    EvenOutput(),
-    Blend(),
-    LeastIntake(),
-    Congestion(),
-    Grant(),
-    Closure(),
-    Headcount(),
-    OutageCover(),
-)

@@ -335,18 +335,3 @@ class Carbon(Rule):
         total = sum(state.inbound[p][d] * feed["hours"] for (p, d), feed in state.feeds.items())
         total += sum(tonnes * state.lanes[lane]["hours"] for lane, tonnes in state.sent.items())
         check.add(params["rate"] * max(0, total - params["allowance"]))
-
-
-RULES = (
-    TransitLoss(),
-    BulkFreight(),
-    WholeTrucks(),
-    LaneFee(),
-    FeeWaiver(),
-    SmallestLoad(),
-    LaneLimit(),
-    SpotMarket(),
-    Duty(),
-    Drawback(),
-    Carbon(),
-)

@@ -4,19 +4,12 @@ from text2opt.generation.composed.families.close_calls import Option, price_clos
 from text2opt.generation.composed.families.packing import service, stowage, tariffs
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import Each, Fields, OneOf
 
-_WORDS = ("story", "item", "vehicle")
-_TRADES = {
-    "wholesale": ("We are a wholesaler, and today's orders wait at the dock.", "pallet", "truck"),
-    "export": ("Our forwarding office consolidates goods for export.", "crate", "container"),
-    "island": ("We supply the shops on a chain of islands by water.", "consignment", "boat"),
-    "rail": ("Our yard sends mixed freight up a branch line.", "shipment", "wagon"),
-    "events": ("We send supplies to festivals around the county.", "cage", "trailer"),
-}
 _KINDS = ("food", "general", "chemical", "general")
 
 
@@ -29,7 +22,14 @@ class Packing(ComposedFamily):
         "small": {"items": (7, 8), "vehicles": (3, 3)},
     }
     limits = {"items": (4, 14), "vehicles": (2, 5)}
-    settings = {name: dict(zip(_WORDS, words, strict=True)) for name, words in _TRADES.items()}
+    settings = trades(
+        "item, vehicle",
+        wholesale=("We are a wholesaler, and today's orders wait at the dock.", "pallet, truck"),
+        export=("Our forwarding office consolidates goods for export.", "crate, container"),
+        island=("We supply the shops on a chain of islands by water.", "consignment, boat"),
+        rail=("Our yard sends mixed freight up a branch line.", "shipment, wagon"),
+        events=("We send supplies to festivals around the county.", "cage, trailer"),
+    )
     tables = (
         Table(
             "items",
@@ -127,7 +127,7 @@ class Packing(ComposedFamily):
         - `vehicle`: for each `item`, the code of its {{ vehicle }}, as in
           `{"I1": "V2", "I2": null}`. A {{ item }} that stays behind has `null`, or is left out.
     """
-    rules = (*stowage.RULES, *tariffs.RULES, *service.RULES)
+    rules = rules_in(stowage, tariffs, service)
     opening = """
         spec = {v: types[vehicles[v]["type"]] for v in vehicles}
         customers = sorted({items[i]["customer"] for i in items})

@@ -255,15 +255,3 @@ class Storage(Rule):
         check.add(
             params["rate"] * max(0, sum(item["volume"] for item in state.left) - params["free"])
         )
-
-
-RULES = (
-    ReadyTimes(),
-    Rush(),
-    Lateness(),
-    DockTime(),
-    CompleteOrders(),
-    OneDelivery(),
-    WorstBacklog(),
-    Storage(),
-)

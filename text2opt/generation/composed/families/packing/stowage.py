@@ -317,17 +317,3 @@ class Insurance(Rule):
         for name, load in state.loads.items():
             worth = sum(item["worth"] for item in load)
             check.add(params["rate"] * max(0, worth - state.type_of[name]["cover"]))
-
-
-RULES = (
-    Padding(),
-    Overweight(),
-    Extension(),
-    Segregation(),
-    Overpack(),
-    Bracing(),
-    Companions(),
-    Anchors(),
-    Trim(),
-    Insurance(),
-)

@@ -320,17 +320,3 @@ class EvenLoads(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         weights = [state.weight.get(name, 0) for name in state.vehicles]
         check.add(params["rate"] * (max(weights) - min(weights)))
-
-
-RULES = (
-    VolumetricWeight(),
-    DeadFreight(),
-    WeightBand(),
-    CarrierRebate(),
-    CarrierShare(),
-    DropFees(),
-    FarthestDrop(),
-    Guard(),
-    TailLift(),
-    EvenLoads(),
-)

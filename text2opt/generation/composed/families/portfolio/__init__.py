@@ -4,6 +4,7 @@ from text2opt.generation.composed.families.close_calls import Option, Picks, pri
 from text2opt.generation.composed.families.portfolio import delivery, finance, risk
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -23,55 +24,31 @@ class Portfolio(ComposedFamily):
         "small": {"projects": (12, 13), "periods": (5, 5)},
     }
     limits = {"projects": (4, 40), "periods": (3, 12)}
-    settings = {
-        "utility": {
-            "story": """
-                Our water company is drawing up its programme of network upgrades.
-            """,
-            "project": "scheme",
-            "period": "year",
-            "expert": "engineer",
-            "division": "district",
-        },
-        "retail": {
-            "story": """
-                We run a chain of garden centres, and have more ideas for refits than money to pay
-                for them.
-            """,
-            "project": "refit",
-            "period": "quarter",
-            "expert": "shopfitter",
-            "division": "region",
-        },
-        "research": {
-            "story": """
-                Our seed company must decide which of its proposed field trials to fund, and when.
-            """,
-            "project": "trial",
-            "period": "season",
-            "expert": "agronomist",
-            "division": "station",
-        },
-        "software": {
-            "story": """
-                The technology board of our bank is settling its roadmap from a long list of
-                proposals.
-            """,
-            "project": "project",
-            "period": "quarter",
-            "expert": "developer",
-            "division": "branch office",
-        },
-        "property": {
-            "story": """
-                Our property fund owns a number of old buildings that could be converted into flats.
-            """,
-            "project": "conversion",
-            "period": "year",
-            "expert": "surveyor",
-            "division": "region",
-        },
-    }
+    settings = trades(
+        "project, period, expert, division",
+        utility=(
+            "Our water company is drawing up its programme of network upgrades.",
+            "scheme, year, engineer, district",
+        ),
+        retail=(
+            "We run a chain of garden centres, and have more ideas for refits than money to pay "
+            "for them.",
+            "refit, quarter, shopfitter, region",
+        ),
+        research=(
+            "Our seed company must decide which of its proposed field trials to fund, and when.",
+            "trial, season, agronomist, station",
+        ),
+        software=(
+            "The technology board of our bank is settling its roadmap from a long list of "
+            "proposals.",
+            "project, quarter, developer, branch office",
+        ),
+        property=(
+            "Our property fund owns a number of old buildings that could be converted into flats.",
+            "conversion, year, surveyor, region",
+        ),
+    )
     tables = (
         Table(
             "projects",
@@ -175,7 +152,7 @@ class Portfolio(ComposedFamily):
         - `start`: an object from `project` to the `period` in which it starts, as in
           `{"P01": 1, "P04": 3}`. Leave out a rejected {{ project }}, or give it as null.
     """
-    rules = (*finance.RULES, *delivery.RULES, *risk.RULES)
+    rules = rules_in(finance, delivery, risk)
     opening = """
         model = gp.Model()
         last = max(periods)

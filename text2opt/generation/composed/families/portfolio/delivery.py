@@ -355,18 +355,3 @@ class Crowding(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         for running in state.running.values():
             check.add(-params["fee"] * (len(running) - len({each.division for each in running})))
-
-
-RULES = (
-    Groundwork(),
-    FastTrack(),
-    Rivals(),
-    Synergy(),
-    Permits(),
-    Lateness(),
-    Freeze(),
-    Staffing(),
-    Freelancers(),
-    Launches(),
-    Crowding(),
-)

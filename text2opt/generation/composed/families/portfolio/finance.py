@@ -362,17 +362,3 @@ class Mobilisation(Rule):
         present = [{each.vendor for each in running} for running in state.running.values()]
         for before, now in pairwise([set(), *present]):
             check.add(-params["fee"] * len(now - before))
-
-
-RULES = (
-    Reinvestment(),
-    Deposits(),
-    Grants(),
-    Interest(),
-    Overdraft(),
-    Reserve(),
-    SteadySpending(),
-    Inflation(),
-    VendorRebate(),
-    Mobilisation(),
-)

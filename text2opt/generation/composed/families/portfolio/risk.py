@@ -305,16 +305,3 @@ class Showcase(Rule):
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         check.add(params["bonus"] * len({each.final for each in state.chosen.values()}))
-
-
-RULES = (
-    WorstCase(),
-    StressTest(),
-    OneRiskAtATime(),
-    Carbon(),
-    GreenShare(),
-    Evenness(),
-    Exposure(),
-    PeakSpending(),
-    Showcase(),
-)

@@ -3,6 +3,7 @@
 from text2opt.generation.composed.families.production import line, stock, trade
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -18,61 +19,32 @@ class Production(ComposedFamily):
         "small": {"products": (2, 2), "periods": (4, 4)},
     }
     limits = {"products": (2, 4), "periods": (3, 8)}
-    settings = {
-        "dairy": {
-            "story": """
-                Our dairy makes soft cheeses in a single vat room, and sells them to supermarkets.
-            """,
-            "product": "cheese",
-            "period": "week",
-            "unit": "tonne",
-            "line": "vat room",
-            "material": "starter culture",
-        },
-        "paint": {
-            "story": """
-                We are a small paint works. One mixing line turns out all our coatings for the
-                building trade.
-            """,
-            "product": "coating",
-            "period": "week",
-            "unit": "hectolitre",
-            "line": "mixing line",
-            "material": "pigment",
-        },
-        "pet_food": {
-            "story": """
-                Our plant supplies pet shops with dry food, and every recipe goes through the same
-                extruder.
-            """,
-            "product": "recipe",
-            "period": "fortnight",
-            "unit": "tonne",
-            "line": "extruder",
-            "material": "fish oil",
-        },
-        "juice": {
-            "story": """
-                We press and pasteurise juices for hotels and caterers, all on one press line.
-            """,
-            "product": "juice",
-            "period": "week",
-            "unit": "hectolitre",
-            "line": "press line",
-            "material": "enzyme",
-        },
-        "resin": {
-            "story": """
-                Our chemical site has one reactor, in which it cooks resins for makers of boats and
-                wind turbines.
-            """,
-            "product": "resin",
-            "period": "month",
-            "unit": "tonne",
-            "line": "reactor",
-            "material": "catalyst",
-        },
-    }
+    settings = trades(
+        "product, period, unit, line, material",
+        dairy=(
+            "Our dairy makes soft cheeses in a single vat room, and sells them to supermarkets.",
+            "cheese, week, tonne, vat room, starter culture",
+        ),
+        paint=(
+            "We are a small paint works. One mixing line turns out all our coatings for the "
+            "building trade.",
+            "coating, week, hectolitre, mixing line, pigment",
+        ),
+        pet_food=(
+            "Our plant supplies pet shops with dry food, and every recipe goes through the same "
+            "extruder.",
+            "recipe, fortnight, tonne, extruder, fish oil",
+        ),
+        juice=(
+            "We press and pasteurise juices for hotels and caterers, all on one press line.",
+            "juice, week, hectolitre, press line, enzyme",
+        ),
+        resin=(
+            "Our chemical site has one reactor, in which it cooks resins for makers of boats and "
+            "wind turbines.",
+            "resin, month, tonne, reactor, catalyst",
+        ),
+    )
     tables = (
         Table(
             "products",
@@ -185,7 +157,7 @@ class Production(ComposedFamily):
         - `buy`: what is ordered from the supplier in that {{ period }}.
         - `ship`: all that goes to customers in that {{ period }}.
     """
-    rules = (*line.RULES, *trade.RULES, *stock.RULES)
+    rules = rules_in(line, trade, stock)
     opening = """
         model = gp.Model()
         make = model.addVars(products, periods, name="make")

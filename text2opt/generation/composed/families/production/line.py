@@ -544,24 +544,3 @@ class Shutdown(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         if all(state.lots.values()):
             check.add(params["fee"])
-
-
-RULES = (
-    CarryOver(),
-    StripDown(),
-    SetupTime(),
-    WashOut(),
-    Overtime(),
-    OvertimeWindow(),
-    Power(),
-    BusiestPeriod(),
-    Yields(),
-    Rework(),
-    WarmUp(),
-    Quarantine(),
-    Material(),
-    Smoothing(),
-    RunWindow(),
-    LongRuns(),
-    Shutdown(),
-)

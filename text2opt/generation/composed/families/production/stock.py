@@ -186,6 +186,3 @@ class Handover(Rule):
             check.at_least(
                 levels[name, end], params["share"] * row["opening"], place(state, name, end)
             )
-
-
-RULES = (Spoilage(), ShelfLife(), Overflow(), SafetyStock(), Handover())

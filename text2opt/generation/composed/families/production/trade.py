@@ -233,14 +233,3 @@ class FullOrders(Rule):
             if exceeds(order["demand"], state.ship[name][t])
         }
         check.add(-params["bonus"] * (len(state.periods) - len(short)))
-
-
-RULES = (
-    LeadTime(),
-    BulkDiscount(),
-    MinimumOrder(),
-    MakeOrBuy(),
-    Backlog(),
-    WorstService(),
-    FullOrders(),
-)

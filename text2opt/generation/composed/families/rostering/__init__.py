@@ -4,6 +4,7 @@ from text2opt.generation.composed.families.close_calls import Option, Picks, pri
 from text2opt.generation.composed.families.rostering import cover, pay, rest
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -21,50 +22,30 @@ class Rostering(ComposedFamily):
     summary = "Roster a team to early, late and night shifts, and pay for cover of the gaps."
     sizes = {"tiny": {"staff": (2, 3), "days": (4, 4)}, "small": {"staff": (4, 4), "days": (5, 5)}}
     limits = {"staff": (2, 8), "days": (4, 10)}
-    settings = {
-        "ward": {
-            "story": """
-                Our hospital ward is staffed round the clock, and the next rota is due.
-            """,
-            "person": "nurse",
-            "temp": "bank nurse",
-            "skill": "resuscitation",
-        },
-        "security": {
-            "story": """
-                We guard a container terminal day and night with a small permanent team.
-            """,
-            "person": "guard",
-            "temp": "relief guard",
-            "skill": "dog handling",
-        },
-        "control_room": {
-            "story": """
-                Our control room sends out breakdown trucks at all hours, and must never be left
-                unattended.
-            """,
-            "person": "dispatcher",
-            "temp": "temp",
-            "skill": "incident command",
-        },
-        "data_centre": {
-            "story": """
-                Our data centre has promised its tenants hands on site at every hour of the week.
-            """,
-            "person": "technician",
-            "temp": "contractor",
-            "skill": "high-voltage",
-        },
-        "hotel": {
-            "story": """
-                The front desk of our airport hotel never closes, and we are drawing up its
-                schedule.
-            """,
-            "person": "receptionist",
-            "temp": "casual worker",
-            "skill": "first aid",
-        },
-    }
+    settings = trades(
+        "person, temp, skill",
+        ward=(
+            "Our hospital ward is staffed round the clock, and the next rota is due.",
+            "nurse, bank nurse, resuscitation",
+        ),
+        security=(
+            "We guard a container terminal day and night with a small permanent team.",
+            "guard, relief guard, dog handling",
+        ),
+        control_room=(
+            "Our control room sends out breakdown trucks at all hours, and must never be left "
+            "unattended.",
+            "dispatcher, temp, incident command",
+        ),
+        data_centre=(
+            "Our data centre has promised its tenants hands on site at every hour of the week.",
+            "technician, contractor, high-voltage",
+        ),
+        hotel=(
+            "The front desk of our airport hotel never closes, and we are drawing up its schedule.",
+            "receptionist, casual worker, first aid",
+        ),
+    )
     tables = (
         Table(
             "staff",
@@ -189,7 +170,7 @@ class Rostering(ComposedFamily):
           `{"W1": {"1": "early", "3": "night"}}`. Leave out a day off, or give it as null. Do not
           list the {{ temp }}s.
     """
-    rules = (*rest.RULES, *pay.RULES, *cover.RULES)
+    rules = rules_in(rest, pay, cover)
     opening = """
         model = gp.Model()
         work = model.addVars(staff, days, shifts, vtype=GRB.BINARY, name="work")

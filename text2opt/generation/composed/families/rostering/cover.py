@@ -233,14 +233,3 @@ class Retainer(Rule):
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         check.add(params["fee"] * max(_temps_by_day(state)))
-
-
-RULES = (
-    Supervision(),
-    Specialist(),
-    DutyManager(),
-    Handover(),
-    CoverSurcharge(),
-    CoverRebate(),
-    Retainer(),
-)

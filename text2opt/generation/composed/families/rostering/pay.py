@@ -325,17 +325,3 @@ class CarShare(Rule):
         for crew in state.crew.values():
             towns = Counter(state.staff[name]["town"] for name in crew)
             check.add(-params["saving"] * sum(count * (count - 1) / 2 for count in towns.values()))
-
-
-RULES = (
-    WeekendPremium(),
-    NightAllowance(),
-    Overtime(),
-    GuaranteedHours(),
-    ExtraShift(),
-    LeaveBuyBack(),
-    ShortNotice(),
-    DailyBudget(),
-    FairShare(),
-    CarShare(),
-)

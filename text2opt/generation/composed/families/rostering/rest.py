@@ -489,21 +489,3 @@ class Fatigue(Rule):
                 change = state.shifts[shift]["strain"] if shift else -params["relief"]
                 score = max(0, score + change)
                 check.at_most(score, params["most"], place(state, name, day))
-
-
-RULES = (
-    DailyRest(),
-    QuickReturns(),
-    DaysInARow(),
-    RollingHours(),
-    NightLimit(),
-    NightRecovery(),
-    EveOfLeave(),
-    SplitWeekends(),
-    LongBreak(),
-    KindsOfShift(),
-    LoneShifts(),
-    SingleDaysOff(),
-    Rotation(),
-    Fatigue(),
-)

@@ -10,19 +10,11 @@ from text2opt.generation.composed.families.routing import clock, customers, road
 from text2opt.generation.composed.families.routing.route import Route
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import Each, Fields, ListOf, OneOf
-
-_WORDS = ("story", "stop", "vehicle", "unit")
-_TRADES = {
-    "brewery": ("Our brewery delivers its own beer.", "pub", "truck", "keg"),
-    "laundry": ("We run a laundry, and take clean linen round the town.", "hotel", "van", "bag"),
-    "produce": ("We are a greengrocers' wholesaler.", "shop", "van", "crate"),
-    "gases": ("Our firm supplies bottled gas to welders.", "workshop", "pickup", "cylinder"),
-    "medical": ("We distribute medical supplies in our district.", "clinic", "courier van", "tote"),
-}
 
 
 class Routing(ComposedFamily):
@@ -34,7 +26,14 @@ class Routing(ComposedFamily):
         "small": {"stops": (5, 6), "vehicles": (3, 3)},
     }
     limits = {"stops": (3, 8), "vehicles": (2, 4)}
-    settings = {name: dict(zip(_WORDS, words, strict=True)) for name, words in _TRADES.items()}
+    settings = trades(
+        "stop, vehicle, unit",
+        brewery=("Our brewery delivers its own beer.", "pub, truck, keg"),
+        laundry=("We run a laundry, and take clean linen round the town.", "hotel, van, bag"),
+        produce=("We are a greengrocers' wholesaler.", "shop, van, crate"),
+        gases=("Our firm supplies bottled gas to welders.", "workshop, pickup, cylinder"),
+        medical=("We distribute medical supplies in our district.", "clinic, courier van, tote"),
+    )
     choices = {"most_stops": (3,)}
     tables = (
         Table(
@@ -149,7 +148,7 @@ class Routing(ComposedFamily):
         - `routes`: for each `vehicle`, the list of its {{ stop }}s in order, without the base,
           as in `{"V1": ["S3", "S1"], "V2": []}`. One that stays at the base may be left out.
     """
-    rules = (*clock.RULES, *road.RULES, *customers.RULES)
+    rules = rules_in(clock, road, customers)
     opening = """
         # Routes are short, so we can list them all. A route is a vehicle and its tour of stops.
         tours = [t for n in range({{ most_stops }}) for t in itertools.permutations(stops, n + 1)]

@@ -319,18 +319,3 @@ class EvenRoutes(Rule):
         minutes = [route.duration for route in state.routes]
         shortest = min(minutes) if len(minutes) == len(state.vehicles) else 0
         check.add(params["rate"] * (max(minutes, default=0) - shortest))
-
-
-RULES = (
-    OpeningTimes(),
-    ByHand(),
-    Checkpoints(),
-    RushHour(),
-    Overtime(),
-    Lateness(),
-    Forgiveness(),
-    Freshness(),
-    MinimumPay(),
-    LastReturn(),
-    EvenRoutes(),
-)

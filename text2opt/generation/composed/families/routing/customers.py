@@ -204,14 +204,3 @@ class NeglectedZone(Rule):
         for stop in state.skipped:
             missed[stop["zone"]] += stop["load"]
         check.add(params["rate"] * max(missed.values(), default=0))
-
-
-RULES = (
-    RegularDriver(),
-    FirstCall(),
-    Rivals(),
-    WholeChain(),
-    Paperwork(),
-    NarrowAccess(),
-    NeglectedZone(),
-)

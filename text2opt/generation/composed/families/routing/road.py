@@ -388,20 +388,3 @@ class CashOnBoard(Rule):
             for served, leg in enumerate(route.legs):
                 if exceeds(sum(stop["cash"] for stop in route.stops[:served]), params["most"]):
                     check.add(params["rate"] * leg["km"])
-
-
-RULES = (
-    Overload(),
-    Returns(),
-    LadenFuel(),
-    Restacking(),
-    Tolls(),
-    DayPass(),
-    CleanAir(),
-    Range(),
-    TopUp(),
-    LongHaul(),
-    EmptyReturn(),
-    FleetMileage(),
-    CashOnBoard(),
-)

@@ -4,6 +4,7 @@ from text2opt.generation.composed.families.close_calls import Option, Picks, pri
 from text2opt.generation.composed.families.timetabling import people, rooms, sessions
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State
 from text2opt.generation.rules.tables import Data, Record, Table, Tables
 from text2opt.plans.audit import Audit
@@ -21,59 +22,30 @@ class Timetabling(ComposedFamily):
         "small": {"sessions": (8, 8), "days": (3, 3), "periods": (3, 3), "rooms": (2, 2)},
     }
     limits = {"sessions": (4, 12), "days": (2, 4), "periods": (3, 5), "rooms": (2, 4)}
-    settings = {
-        "college": {
-            "story": """
-                Our college runs a short block of teaching for part-time students, in rented rooms.
-            """,
-            "session": "lecture",
-            "teacher": "lecturer",
-            "group": "cohort",
-            "room": "room",
-            "kit": "laboratory equipment",
-        },
-        "company": {
-            "story": """
-                We are bringing our new hires together for their induction at a business park.
-            """,
-            "session": "workshop",
-            "teacher": "trainer",
-            "group": "team",
-            "room": "meeting room",
-            "kit": "video equipment",
-        },
-        "music": {
-            "story": """
-                Our youth music festival has a few days of preparation before its opening concert.
-            """,
-            "session": "rehearsal",
-            "teacher": "conductor",
-            "group": "choir",
-            "room": "hall",
-            "kit": "recording equipment",
-        },
-        "sport": {
-            "story": """
-                Our sports federation is planning a training camp for its junior squads.
-            """,
-            "session": "practice",
-            "teacher": "trainer",
-            "group": "squad",
-            "room": "gym",
-            "kit": "timing equipment",
-        },
-        "hospital": {
-            "story": """
-                Our teaching hospital holds study days for its junior doctors, and must pay for the
-                space.
-            """,
-            "session": "seminar",
-            "teacher": "consultant",
-            "group": "year group",
-            "room": "seminar room",
-            "kit": "simulation equipment",
-        },
-    }
+    settings = trades(
+        "session, teacher, group, room, kit",
+        college=(
+            "Our college runs a short block of teaching for part-time students, in rented rooms.",
+            "lecture, lecturer, cohort, room, laboratory equipment",
+        ),
+        company=(
+            "We are bringing our new hires together for their induction at a business park.",
+            "workshop, trainer, team, meeting room, video equipment",
+        ),
+        music=(
+            "Our youth music festival has a few days of preparation before its opening concert.",
+            "rehearsal, conductor, choir, hall, recording equipment",
+        ),
+        sport=(
+            "Our sports federation is planning a training camp for its junior squads.",
+            "practice, trainer, squad, gym, timing equipment",
+        ),
+        hospital=(
+            "Our teaching hospital holds study days for its junior doctors, and must pay for the "
+            "space.",
+            "seminar, consultant, year group, seminar room, simulation equipment",
+        ),
+    )
     tables = (
         Table(
             "sessions",
@@ -198,7 +170,7 @@ class Timetabling(ComposedFamily):
         - `slot`: an object from `session` to its `slot`, as in `{"S1": 4, "S3": 1}`.
         - `room`: an object from `session` to its `room`, as in `{"S1": "R2", "S3": "R1"}`.
     """
-    rules = (*sessions.RULES, *people.RULES, *rooms.RULES)
+    rules = rules_in(sessions, people, rooms)
     opening = """
         model = gp.Model()
         place = model.addVars(sessions, slots, rooms, vtype=GRB.BINARY, name="place")

@@ -389,19 +389,3 @@ class WorstOff(Rule):
             for attended in grouped(state, "group").values()
         ]
         check.add(params["rate"] * max(totals, default=0))
-
-
-RULES = (
-    DailyLoad(),
-    Meetings(),
-    Stamina(),
-    Fares(),
-    HomeRoom(),
-    Blocks(),
-    DailyEffort(),
-    Lunch(),
-    Transfers(),
-    Gaps(),
-    ShortDays(),
-    WorstOff(),
-)

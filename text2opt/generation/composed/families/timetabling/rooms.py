@@ -313,16 +313,3 @@ class SecondSite(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         for day in grouped(state, "day").values():
             check.add(params["fee"] * (len({state.rooms[held.room]["site"] for held in day}) - 1))
-
-
-RULES = (
-    Equipment(),
-    PortableKit(),
-    Overflow(),
-    EmptyPlaces(),
-    Cleaning(),
-    Layouts(),
-    Caretakers(),
-    BulkHire(),
-    SecondSite(),
-)

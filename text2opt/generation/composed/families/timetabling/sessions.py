@@ -298,16 +298,3 @@ class BusiestDay(Rule):
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
         totals = [sum(held.size for held in day) for day in grouped(state, "day").values()]
         check.add(params["fee"] * max(totals, default=0))
-
-
-RULES = (
-    Prerequisites(),
-    Recap(),
-    Deadlines(),
-    Grace(),
-    SharedMaterials(),
-    Headcount(),
-    LastPeriod(),
-    FirstDraft(),
-    BusiestDay(),
-)

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
 from text2opt.generation.scale.families.auction import rules as side_rules
@@ -29,16 +30,14 @@ class Auction(ScaleFamily):
         "{{ lots }} {{ lot }}s and {{ lots * bids_per_lot * 5 // 22 }} bids, each for up to 5 "
         "{{ lot }}s"
     )
-    settings = {
-        name: {"story": story, "lot": lot}
-        for name, story, lot in (
-            ("spectrum", "Our agency is auctioning local radio licences.", "licence"),
-            ("timber", "The state forest is selling this year's felling rights.", "stand"),
-            ("billboards", "We let advertising space through a yearly sealed auction.", "panel"),
-            ("seabed", "The ministry is leasing seabed for wind farms.", "block"),
-            ("receiver", "As receivers, we are selling a failed group's equipment.", "machine"),
-        )
-    }
+    settings = trades(
+        "lot",
+        spectrum=("Our agency is auctioning local radio licences.", "licence"),
+        timber=("The state forest is selling this year's felling rights.", "stand"),
+        billboards=("We let advertising space through a yearly sealed auction.", "panel"),
+        seabed=("The ministry is leasing seabed for wind farms.", "block"),
+        receiver=("As receivers, we are selling a failed group's equipment.", "machine"),
+    )
     tables = (
         Table(
             "lots", "a {{ lot }}", key=["lot"], columns={"lot": "its name", "region": "its region"}
@@ -101,13 +100,7 @@ class Auction(ScaleFamily):
     plan_wording = """
         - `accepted`: a list of the `bid` names that are accepted, each once, in any order.
     """
-    rules = (
-        side_rules.MostWins(),
-        side_rules.Credit(),
-        side_rules.Handover(),
-        side_rules.ForeignQuota(),
-        side_rules.AgentDiary(),
-    )
+    rules = rules_in(side_rules)
     imports = """
         import time
         from collections import defaultdict
@@ -147,7 +140,6 @@ class Auction(ScaleFamily):
     """
 
     def sample(self, draw: Draw) -> Planted:
-        """See `ScaleFamily`."""
         return plant_bids(draw)
 
     def bound(self, data: Data, certificate: Any, terms: Terms) -> float:
@@ -164,7 +156,6 @@ class Auction(ScaleFamily):
         return float(sum(prices.values()) + sum(max(0, surplus) for surplus in surpluses))
 
     def shape(self, data: Data) -> Fields:
-        """See `RuleFamily`."""
         return Fields({"accepted": ListOf(OneOf(data["bids"]), distinct=True)})
 
     def open_check(self, state: State, audit: Audit, core: Params) -> None:

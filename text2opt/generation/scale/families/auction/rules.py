@@ -37,14 +37,12 @@ class Quota(ScaleRule):
         return totals
 
     def fit(self, draw: Draw, planted: Planted, params: Params) -> None:
-        """See `ScaleRule`."""
         used = self._totals(_winners(planted), {row["lot"]: row for row in planted.tables["lots"]})
         for row in planted.tables[self.table]:
             while row[self.limit] < used[row[self.key]]:
                 row[self.limit] += self.step * draw.random.randint(1, 2)
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
-        """See `Rule`."""
         rows = getattr(state, self.table)
         for key, total in self._totals(state.winners, state.lots).items():
             check.at_most(total, rows[key][self.limit], f"{self.key} {key}")
@@ -150,7 +148,6 @@ class AgentDiary(ScaleRule):
     """
 
     def fit(self, draw: Draw, planted: Planted, params: Params) -> None:
-        """See `ScaleRule`."""
         taken: set[tuple[str, int]] = set()
         for bid in _winners(planted):
             while (bid["agent"], bid["day"]) in taken:
@@ -158,7 +155,6 @@ class AgentDiary(ScaleRule):
             taken.add((bid["agent"], bid["day"]))
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
-        """See `Rule`."""
         meetings = Counter((bid["agent"], bid["day"]) for bid in state.winners)
         for (agent, day), count in meetings.items():
             check.at_most(count, 1, f"agent {agent}, day {day}")

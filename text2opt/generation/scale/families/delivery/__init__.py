@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
 from text2opt.generation.scale.families.delivery import rules as side_rules
@@ -28,16 +29,14 @@ class Delivery(ScaleFamily):
     limits = {"routes": (1, 600)}
     size_wording = "{{ routes * 6 }} {{ stop }}s, with up to a dozen legs out of each"
     choices = {"capacity": (115, 120, 125), "hire": (6000, 7000, 8000)}
-    settings = {
-        name: {"story": story, "vehicle": vehicle, "stop": stop, "unit": unit}
-        for name, story, vehicle, stop, unit in (
-            ("grocer", "We supply corner shops from one warehouse.", "van", "shop", "crates"),
-            ("islands", "We charter boats to supply an archipelago.", "boat", "pier", "drums"),
-            ("schools", "Our county sends supplies to its schools.", "truck", "school", "boxes"),
-            ("builders", "We are a builders' merchant with one yard.", "flatbed", "site", "packs"),
-            ("clinics", "Our central store restocks rural clinics.", "van", "clinic", "totes"),
-        )
-    }
+    settings = trades(
+        "vehicle, stop, unit",
+        grocer=("We supply corner shops from one warehouse.", "van, shop, crates"),
+        islands=("We charter boats to supply an archipelago.", "boat, pier, drums"),
+        schools=("Our county sends supplies to its schools.", "truck, school, boxes"),
+        builders=("We are a builders' merchant with one yard.", "flatbed, site, packs"),
+        clinics=("Our central store restocks rural clinics.", "van, clinic, totes"),
+    )
     tables = (
         Table(
             "stops",
@@ -100,14 +99,7 @@ class Delivery(ScaleFamily):
     plan_wording = """
         - `routes`: a list of routes. Each is a list of `stop` names in order, without `BASE`.
     """
-    rules = (
-        side_rules.ColdBox(),
-        side_rules.Battery(),
-        side_rules.Tolls(),
-        side_rules.Returns(),
-        side_rules.Segregation(),
-        side_rules.Priority(),
-    )
+    rules = rules_in(side_rules)
     imports = """
         import time
 
@@ -155,7 +147,6 @@ class Delivery(ScaleFamily):
     """
 
     def sample(self, draw: Draw) -> Planted:
-        """See `ScaleFamily`."""
         return plant_routes(draw)
 
     def bound(self, data: Data, certificate: Any, terms: Terms) -> float:
@@ -177,7 +168,6 @@ class Delivery(ScaleFamily):
         return float(sum(leaving.values()) + sum(arriving.values()) + fleet_cost)
 
     def shape(self, data: Data) -> Fields:
-        """See `RuleFamily`."""
         return Fields({"routes": ListOf(ListOf(OneOf(data["stops"])))})
 
     def open_check(self, state: State, audit: Audit, core: Params) -> None:

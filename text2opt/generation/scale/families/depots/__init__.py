@@ -3,6 +3,7 @@
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
 from text2opt.generation.scale.families.depots import rules as side_rules
@@ -27,43 +28,29 @@ class Depots(ScaleFamily):
         "{{ customers }} {{ customer }}s, {{ customers * 6 // 25 + 1 }} {{ depot }}s, and up to 9 "
         "lanes for each {{ customer }}"
     )
-    settings = {
-        "wholesale": {
-            "story": "We are a wholesaler, and are redrawing our distribution network.",
-            "depot": "depot",
-            "customer": "shop",
-            "unit": "pallets",
-            "outside": "the outside carrier",
-        },
-        "hospitals": {
-            "story": "Our health service buys supplies centrally and rents space to hold them.",
-            "depot": "storehouse",
-            "customer": "clinic",
-            "unit": "cages",
-            "outside": "the private distributor",
-        },
-        "relief": {
-            "story": "Our relief agency is setting up its supply lines for the coming season.",
-            "depot": "hub",
-            "customer": "camp",
-            "unit": "tonnes",
-            "outside": "the air charter",
-        },
-        "farming": {
-            "story": "Our cooperative supplies its member farms from rented yards.",
-            "depot": "yard",
-            "customer": "farm",
-            "unit": "bulk bags",
-            "outside": "the local merchant",
-        },
-        "hotels": {
-            "story": "We supply hotels under yearly contracts, and our leases are all running out.",
-            "depot": "warehouse",
-            "customer": "hotel",
-            "unit": "crates",
-            "outside": "the subcontractor",
-        },
-    }
+    settings = trades(
+        "depot, customer, unit, outside",
+        wholesale=(
+            "We are a wholesaler, and are redrawing our distribution network.",
+            "depot, shop, pallets, the outside carrier",
+        ),
+        hospitals=(
+            "Our health service buys supplies centrally and rents space to hold them.",
+            "storehouse, clinic, cages, the private distributor",
+        ),
+        relief=(
+            "Our relief agency is setting up its supply lines for the coming season.",
+            "hub, camp, tonnes, the air charter",
+        ),
+        farming=(
+            "Our cooperative supplies its member farms from rented yards.",
+            "yard, farm, bulk bags, the local merchant",
+        ),
+        hotels=(
+            "We supply hotels under yearly contracts, and our leases are all running out.",
+            "warehouse, hotel, crates, the subcontractor",
+        ),
+    )
     tables = (
         Table(
             "depots",
@@ -133,14 +120,7 @@ class Depots(ScaleFamily):
     plan_wording = """
         - `served_by`: an object from each `customer` to the `depot` that serves it, or to null if it is left to {{ outside }}. One that is left out counts as null.
     """  # noqa: E501
-    rules = (
-        side_rules.Docks(),
-        side_rules.ColdSpace(),
-        side_rules.SpreadGroups(),
-        side_rules.Segregation(),
-        side_rules.Deadlines(),
-        side_rules.FewHauliers(),
-    )
+    rules = rules_in(side_rules)
     imports = """
         import time
         from collections import defaultdict
@@ -204,7 +184,6 @@ class Depots(ScaleFamily):
     """
 
     def sample(self, draw: Draw) -> Planted:
-        """See `ScaleFamily`."""
         return plant_depots(draw)
 
     def bound(self, data: Data, certificate: Any, terms: Terms) -> float:
@@ -224,7 +203,6 @@ class Depots(ScaleFamily):
         return float(sum(cheapest.values()) + sum(min(0, rent) for rent in net_rents))
 
     def shape(self, data: Data) -> Fields:
-        """See `RuleFamily`."""
         source = OneOf(data["depots"], optional=True)
         return Fields({"served_by": Each(data["customers"], source, absent=None)})
 

@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
+from text2opt.generation.scale.families.job_shop import rules as side_rules
 from text2opt.generation.scale.families.job_shop.planting import plant
-from text2opt.generation.scale.families.job_shop.rules import RULES
 from text2opt.generation.scale.family import Planted, ScaleFamily
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import COUNT, Each, Fields
@@ -27,38 +28,29 @@ class JobShop(ScaleFamily):
         {{ machines * operations_per_machine }} operations on {{ machines }} {{ machine }}s, in
         about {{ 3 * machines }} {{ job }}s
     """
-    settings = {
-        "machining": {
-            "story": "Our machine shop has a backlog of workpieces, each with its own routing.",
-            "job": "workpiece",
-            "machine": "machine",
-            "worker": "setter",
-        },
-        "laboratory": {
-            "story": "Our materials laboratory has to take samples through long series of tests.",
-            "job": "sample",
-            "machine": "tester",
-            "worker": "technician",
-        },
-        "wafers": {
-            "story": "Our wafer fab is planning how its current lots will pass through the tools.",
-            "job": "lot",
-            "machine": "tool",
-            "worker": "process engineer",
-        },
-        "joinery": {
-            "story": "Our joinery builds custom cabinets, which move from station to station.",
-            "job": "cabinet",
-            "machine": "station",
-            "worker": "master joiner",
-        },
-        "textiles": {
-            "story": "Our textile mill washes, dyes and finishes rolls of cloth to order.",
-            "job": "roll",
-            "machine": "line",
-            "worker": "colourist",
-        },
-    }
+    settings = trades(
+        "job, machine, worker",
+        machining=(
+            "Our machine shop has a backlog of workpieces, each with its own routing.",
+            "workpiece, machine, setter",
+        ),
+        laboratory=(
+            "Our materials laboratory has to take samples through long series of tests.",
+            "sample, tester, technician",
+        ),
+        wafers=(
+            "Our wafer fab is planning how its current lots will pass through the tools.",
+            "lot, tool, process engineer",
+        ),
+        joinery=(
+            "Our joinery builds custom cabinets, which move from station to station.",
+            "cabinet, station, master joiner",
+        ),
+        textiles=(
+            "Our textile mill washes, dyes and finishes rolls of cloth to order.",
+            "roll, line, colourist",
+        ),
+    )
     tables = (
         Table(
             "jobs",
@@ -149,7 +141,7 @@ class JobShop(ScaleFamily):
     plan_wording = """
         - `start`: an object from every `operation` id to its start, a whole number of minutes.
     """
-    rules = RULES
+    rules = rules_in(side_rules)
     imports = """
         import time
         from itertools import pairwise

@@ -151,6 +151,3 @@ class Crew(ScaleRule):
         uses = ((state.start[o], state.end[o], r["attended"]) for o, r in state.operations.items())
         for minute in overloaded_times(uses, state.site["main"]["crew"]):
             check.require(False, f"minute {minute}")
-
-
-RULES = (Release(), Lateness(), Resting(), Airing(), Service(), Crew())

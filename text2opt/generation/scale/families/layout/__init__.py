@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
 from text2opt.generation.scale.families.layout import rules as side_rules
@@ -27,16 +28,14 @@ class Layout(ScaleFamily):
     size_wording = (
         "{{ rows * columns }} {{ unit }}s and {{ slot }}s, and {{ (rows - 1) * columns }} flows"
     )
-    settings = {
-        name: {"story": story, "unit": unit, "slot": slot}
-        for name, story, unit, slot in (
-            ("factory", "We are moving our machine shop to a new hall.", "machine", "bay"),
-            ("laboratory", "Our testing laboratory is being refitted.", "workstation", "booth"),
-            ("kitchen", "We are laying out a central catering plant.", "station", "berth"),
-            ("repairs", "Our railway works is getting a new repair shed.", "rig", "pad"),
-            ("printing", "We are merging our print shops on one floor.", "machine", "cell"),
-        )
-    }
+    settings = trades(
+        "unit, slot",
+        factory=("We are moving our machine shop to a new hall.", "machine, bay"),
+        laboratory=("Our testing laboratory is being refitted.", "workstation, booth"),
+        kitchen=("We are laying out a central catering plant.", "station, berth"),
+        repairs=("Our railway works is getting a new repair shed.", "rig, pad"),
+        printing=("We are merging our print shops on one floor.", "machine, cell"),
+    )
     tables = (
         Table(
             "units",
@@ -97,13 +96,7 @@ class Layout(ScaleFamily):
     plan_wording = """
         - `slot_of`: an object from every `unit` to its `slot`.
     """
-    rules = (
-        side_rules.FloorLoad(),
-        side_rules.Drains(),
-        side_rules.RowPower(),
-        side_rules.RowFumes(),
-        side_rules.Corners(),
-    )
+    rules = rules_in(side_rules)
     imports = """
         import time
 
@@ -151,7 +144,6 @@ class Layout(ScaleFamily):
     """
 
     def sample(self, draw: Draw) -> Planted:
-        """See `ScaleFamily`."""
         return plant_layout(draw)
 
     def bound(self, data: Data, certificate: Any, terms: Terms) -> float:
@@ -161,7 +153,6 @@ class Layout(ScaleFamily):
         return float(shortest * sum(f["trips"] for (a, b), f in data["flows"].items() if a != b))
 
     def shape(self, data: Data) -> Fields:
-        """See `RuleFamily`."""
         return Fields({"slot_of": Each(data["units"], OneOf(data["slots"]))})
 
     def open_check(self, state: State, audit: Audit, core: Params) -> None:

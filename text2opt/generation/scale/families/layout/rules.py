@@ -26,7 +26,6 @@ class SlotMustOffer(ScaleRule):
                     slot[self.offer] = planted.traits[self.offer](draw.random)
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
-        """See `Rule`."""
         for name, slot in state.placed.items():
             place = f"{state.words.unit} {name}"
             check.at_most(state.units[name][self.need], slot[self.offer], place)
@@ -141,7 +140,6 @@ class Corners(ScaleRule):
     """
 
     def check(self, state: State, check: RuleCheck, params: Params) -> None:
-        """See `Rule`."""
         for (first, second), flow in state.flows.items():
             one, other = state.placed[first], state.placed[second]
             if flow["bulky"] and one["x"] != other["x"] and one["y"] != other["y"]:

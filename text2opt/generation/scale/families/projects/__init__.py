@@ -4,11 +4,12 @@ from collections import Counter
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
 from text2opt.generation.scale.families.job_shop.timeline import overloaded_times
+from text2opt.generation.scale.families.projects import rules as side_rules
 from text2opt.generation.scale.families.projects.planting import plant
-from text2opt.generation.scale.families.projects.rules import RULES
 from text2opt.generation.scale.family import Planted, ScaleFamily
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import COUNT, Each, Fields
@@ -24,33 +25,29 @@ class Projects(ScaleFamily):
     }
     limits = {"tasks": (5, 5000), "resources": (1, 8), "parallel_tasks": (3, 20)}
     size_wording = "{{ tasks }} tasks and {{ resources }} resources"
-    settings = {
-        "construction": {
-            "story": "We are putting up a district, and all its buildings draw on the same trades.",
-            "project": "building",
-            "zone": "work area",
-        },
-        "shipyard": {
-            "story": "Our shipyard is refitting a fleet with shared crews, cranes and power.",
-            "project": "vessel",
-            "zone": "berth",
-        },
-        "refinery": {
-            "story": "Our refinery is shut for an overhaul, and contractors are in short supply.",
-            "project": "work package",
-            "zone": "plant section",
-        },
-        "software": {
-            "story": "We are migrating our software products, with shared teams of specialists.",
-            "project": "product",
-            "zone": "test system",
-        },
-        "film": {
-            "story": "Our studio has a slate of productions that share crews and equipment.",
-            "project": "production",
-            "zone": "stage",
-        },
-    }
+    settings = trades(
+        "project, zone",
+        construction=(
+            "We are putting up a district, and all its buildings draw on the same trades.",
+            "building, work area",
+        ),
+        shipyard=(
+            "Our shipyard is refitting a fleet with shared crews, cranes and power.",
+            "vessel, berth",
+        ),
+        refinery=(
+            "Our refinery is shut for an overhaul, and contractors are in short supply.",
+            "work package, plant section",
+        ),
+        software=(
+            "We are migrating our software products, with shared teams of specialists.",
+            "product, test system",
+        ),
+        film=(
+            "Our studio has a slate of productions that share crews and equipment.",
+            "production, stage",
+        ),
+    )
     tables = (
         Table(
             "tasks",
@@ -126,7 +123,7 @@ class Projects(ScaleFamily):
     plan_wording = """
         - `start`: an object from every `task` id to its start, a whole number of hours.
     """
-    rules = RULES
+    rules = rules_in(side_rules)
     imports = """
         import time
 

@@ -145,6 +145,3 @@ class Noise(ScaleRule):
         uses = ((state.start[name], state.end[name], 1) for name in noisy)
         for hour in overloaded_times(uses, params["most"]):
             check.require(False, f"hour {hour}")
-
-
-RULES = (Permits(), Milestones(), Lags(), Zones(), Periods(), Noise())

@@ -4,10 +4,11 @@ from collections import Counter
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
+from text2opt.generation.scale.families.shift_roster import rules as side_rules
 from text2opt.generation.scale.families.shift_roster.planting import plant
-from text2opt.generation.scale.families.shift_roster.rules import RULES
 from text2opt.generation.scale.family import Planted, ScaleFamily
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import Each, Fields, ListOf, OneOf
@@ -26,13 +27,14 @@ class ShiftRoster(ScaleFamily):
     limits = {"staff": (2, 300), "weeks": (1, 13), "shifts": (2, 24)}
     size_wording = "{{ staff }} {{ person }}s, {{ 7 * weeks }} days and {{ shifts }} shifts a day"
     choices = {"rest": (10, 11, 12), "rate": (1, 2)}
-    settings = {
-        "hospital": {"story": "We roster the nurses of a busy hospital.", "person": "nurse"},
-        "airport": {"story": "We roster the ground handlers at an airport.", "person": "handler"},
-        "security": {"story": "Our firm guards a campus round the clock.", "person": "guard"},
-        "transit": {"story": "We plan the duties of a city's tram drivers.", "person": "driver"},
-        "emergency": {"story": "We staff an emergency call centre.", "person": "dispatcher"},
-    }
+    settings = trades(
+        "person",
+        hospital=("We roster the nurses of a busy hospital.", "nurse"),
+        airport=("We roster the ground handlers at an airport.", "handler"),
+        security=("Our firm guards a campus round the clock.", "guard"),
+        transit=("We plan the duties of a city's tram drivers.", "driver"),
+        emergency=("We staff an emergency call centre.", "dispatcher"),
+    )
     tables = (
         Table(
             "staff",
@@ -121,7 +123,7 @@ class ShiftRoster(ScaleFamily):
         - `roster`: an object from every `person` id to a list with one entry for each day, from
           day 1. An entry is a `shift` id, or `null` for a day off.
     """
-    rules = RULES
+    rules = rules_in(side_rules)
     imports = """
         import time
 

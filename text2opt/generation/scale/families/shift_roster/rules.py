@@ -129,6 +129,3 @@ class Nights(ScaleRule):
         for person, line in state.roster.items():
             nights = sum(state.shifts[shift]["night"] for shift in line if shift)
             check.at_most(nights, state.staff[person]["nights"], f"{state.words.person} {person}")
-
-
-RULES = (LongestRun(), PairedDaysOff(), PairedWorkdays(), Weekends(), Nights())

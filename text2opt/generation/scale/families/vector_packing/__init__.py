@@ -3,19 +3,14 @@
 from typing import Any
 
 from text2opt.generation.family import Draw
+from text2opt.generation.rules.declaring import rules_in, trades
 from text2opt.generation.rules.rule import Params, State, Terms
 from text2opt.generation.rules.tables import Data, Table
+from text2opt.generation.scale.families.vector_packing import rules as side_rules
 from text2opt.generation.scale.families.vector_packing.planting import DIMENSIONS, plant
-from text2opt.generation.scale.families.vector_packing.rules import RULES
 from text2opt.generation.scale.family import Planted, ScaleFamily
 from text2opt.plans.audit import Audit
 from text2opt.plans.shapes import Fields, ListOf, OneOf
-
-
-def _setting(story: str, words: str, measures: str) -> dict[str, str]:
-    """`words` and `measures` are lists with commas, in the order of the keys below."""
-    keys = ("item", "bin", "outside", "grade", *DIMENSIONS)
-    return {"story": story, **dict(zip(keys, f"{words}, {measures}".split(", "), strict=True))}
 
 
 class VectorPacking(ScaleFamily):
@@ -29,33 +24,33 @@ class VectorPacking(ScaleFamily):
     }
     limits = {"bins": (2, 1000), "items_per_bin": (3, 12)}
     size_wording = "{{ bins * items_per_bin }} {{ item }}s"
-    settings = {
-        "cloud": _setting(
+    settings = trades(
+        "item, bin, outside, grade, a, b, c, d",
+        cloud=(
             "We are moving workloads onto rented servers.",
-            "workload, server, run in a public cloud, security level",
+            "workload, server, run in a public cloud, security level, "
             "processor time, memory, disk space, bandwidth",
         ),
-        "freight": _setting(
+        freight=(
             "We are a freight forwarder, and consolidate shipments into containers.",
-            "shipment, container, sent by courier, storage temperature",
+            "shipment, container, sent by courier, storage temperature, "
             "weight, volume, floor space, insured value",
         ),
-        "racks": _setting(
+        racks=(
             "We are installing devices in the racks of a new data hall.",
-            "device, rack, hosted by a partner, inlet temperature",
-            "height, power, cooling, weight",
+            "device, rack, hosted by a partner, inlet temperature, height, power, cooling, weight",
         ),
-        "kilns": _setting(
+        kilns=(
             "Our heat-treatment shop combines customers' lots into furnace runs.",
-            "lot, furnace run, given to a subcontractor, hardness",
+            "lot, furnace run, given to a subcontractor, hardness, "
             "mass, tray area, process gas, quenching oil",
         ),
-        "balloons": _setting(
+        balloons=(
             "We fly research payloads on shared high-altitude balloons.",
-            "payload, gondola, flown by another operator, preferred altitude",
+            "payload, gondola, flown by another operator, preferred altitude, "
             "mass, volume, battery energy, radio bandwidth",
         ),
-    }
+    )
     tables = (
         Table(
             "items",
@@ -121,7 +116,7 @@ class VectorPacking(ScaleFamily):
         - `bins`: a list with an entry for each {{ bin }}, which is the list of its `item` ids.
           An `item` that stands in none is {{ outside }}. An empty {{ bin }} costs nothing.
     """
-    rules = RULES
+    rules = rules_in(side_rules)
     imports = """
         import math
         import time

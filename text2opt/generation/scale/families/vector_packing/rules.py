@@ -125,6 +125,3 @@ class Grades(_BinRule):
     def allows(self, items: list[Record], bin_type: Record, params: Params) -> bool:
         grades = [item["grade"] for item in items]
         return bool(max(grades) - min(grades) <= params["spread"])
-
-
-RULES = (Slots(), Labels(), Fragile(), Owners(), Grades())
