@@ -19,17 +19,13 @@ _PACKAGE = Path(__file__).resolve().parent
 
 
 def metric_folder() -> Path:
-    """Return the metric's folder, which is inside the package in a wheel and beside it in a
-    checkout.
-    """
+    """Return the metric's folder: inside the package in a wheel, or beside it in a checkout."""
     installed = _PACKAGE / METRIC
     return installed if installed.is_dir() else _PACKAGE.parent / "metrics" / METRIC
 
 
 class _Lookout:
-    """An import finder that adds the hooks when either library is imported, as wrapt is slow to
-    import.
-    """
+    """An import finder that adds the hooks only once a library loads, as wrapt imports slowly."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in _LIBRARIES:

@@ -48,9 +48,7 @@ def is_generated(row: Row) -> bool:
 def audit(
     rows: Sequence[Row], grader: Grader, advance: Callable[[], None] = lambda: None
 ) -> list[LabelAudit]:
-    """Check each row's label, calling `advance` after each. `rows` must be loaded without
-    errata.
-    """
+    """Check each row's label, then call `advance`. `rows` must be loaded without errata."""
     findings: dict[str, LabelAudit] = {}
 
     def check(row: Row) -> None:

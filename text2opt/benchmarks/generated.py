@@ -46,9 +46,7 @@ def generated_rows(
 
 
 def problem_row(problem: Problem, *, described: bool = True, rewrite: Rewrite | None = None) -> Row:
-    """Convert `problem` to a row, with the text of `rewrite` if given, or none unless
-    `described`.
-    """
+    """Make the row of `problem`, with the text of any `rewrite`, or none unless `described`."""
     recipe = problem.recipe
     twin = Reference(Label((problem.twin_proof.value,)), json.dumps(problem.twin))
     notes = {

@@ -97,9 +97,7 @@ def _plain(text: str) -> float:
 
 
 def flat_fields(stated: Instance, family: str) -> dict[str, Any]:
-    """Flatten an instance to dotted names, dropping optional fields that are null, false or
-    empty.
-    """
+    """Flatten an instance to dotted names, less optional fields that are null, false or empty."""
     flat: dict[str, Any] = {}
     for key, value in stated.items():
         nested = isinstance(value, dict)
@@ -114,9 +112,7 @@ def flat_fields(stated: Instance, family: str) -> dict[str, Any]:
 
 
 def whole_instance(stated: Instance, family: str) -> Instance:
-    """Complete `stated` to the instance that the reference program takes, or raise
-    `UnusableError`.
-    """
+    """Complete `stated` to the reference program's instance, or raise `UnusableError`."""
     schema, program = get_family(family).schema, get_family(family).program
     instance: Instance = {}
     for name, value in flat_fields(stated, family).items():

@@ -78,9 +78,7 @@ def stream_rows(
 
 
 def as_dataset(dataset: Source, split: str) -> str | Path | MemoryTable:
-    """Return a name or path unchanged, and any other table as a copy that can be read many
-    times.
-    """
+    """Return a name or path unchanged, and any other table as a copy that can be read again."""
     if isinstance(dataset, str | Path | MemoryTable):
         return dataset
     return MemoryTable(dataset, "the dataset", split)

@@ -38,9 +38,7 @@ def sft_dataset(name_or_path: str | Path, task: str = "binding", split: str = "t
 
 
 def config_files(task: str) -> dict[str, list[str]]:
-    """Return each split's Parquet file for `task`. They are cached until the data or code
-    changes.
-    """
+    """Return each split's Parquet file for `task`, cached until the data or code changes."""
     from huggingface_hub import cached_assets_path
 
     package = Path(__file__).parents[1]

@@ -20,9 +20,7 @@ class GitHubFile:
 
 
 class GitHubFolder(GitHubFile):
-    """A folder on GitHub. Its hash is `downloads.content_hash`, as an archive's bytes can
-    change.
-    """
+    """A folder on GitHub, hashed by `downloads.content_hash`, as an archive's bytes can change."""
 
 
 class GitHubTree(GitHubFolder):

@@ -60,10 +60,7 @@ class _Proof:
 def verify(
     rows: Sequence[Row], grader: Grader, advance: Callable[[], None] = lambda: None
 ) -> Verification:
-    """Prove the labels of `rows` again, and grade their solutions and mutants with `grader`.
-
-    `advance` is called after each row.
-    """
+    """Prove each row's label again, grade its solution and mutants, and then call `advance`."""
     report = Verification(problems=len(rows))
     workers = min(grader.settings.worker_count, len(rows))
     for row, proof in zip(rows, ordered_map(_reprove, rows, workers), strict=True):

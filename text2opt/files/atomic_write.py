@@ -13,9 +13,7 @@ _SUFFIX = ".text2opt-draft"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file that atomically replaces `path` on success. Of concurrent writers, the last
-    wins.
-    """
+    """Yield a file that atomically replaces `path` on success. The last of several writers wins."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(6).hex()}{_SUFFIX}")
     try:

@@ -51,9 +51,7 @@ class Draw:
 
 
 class Family(ABC):
-    """Base class of problem families. A subclass has a `reference.py` and `wording.jinja` beside
-    it.
-    """
+    """Base class of problem families. A subclass lies beside `reference.py` and `wording.jinja`."""
 
     summary: ClassVar[str]
     """One line, for `--list` and the dataset card."""
@@ -84,9 +82,7 @@ class Family(ABC):
 
     @abstractmethod
     def sample(self, draw: Draw) -> Any:
-        """Draw an instance with exactly `draw.rules`. An infeasible one is redrawn by the
-        caller.
-        """
+        """Draw an instance with exactly `draw.rules`. The caller redraws an infeasible one."""
 
     def rule_sets(self) -> list[frozenset[str]]:
         """The combinations of side rules that a problem may have."""

@@ -23,9 +23,7 @@ _PACKAGES = ("gurobipy", "highspy", "pyscipopt", "numpy", "scipy")
 
 
 def open_workers(count: int | None, ray: str | None) -> AbstractContextManager[Workers]:
-    """Open `count` workers (default: one per core), here or on each node of the Ray cluster
-    `ray`.
-    """
+    """Open `count` workers (default: one per core), here or on each node of the cluster `ray`."""
     if ray is None:
         return nullcontext(count or len(os.sched_getaffinity(0)))
     from text2opt.cluster.pool import Cluster
@@ -36,9 +34,7 @@ def open_workers(count: int | None, ray: str | None) -> AbstractContextManager[W
 def ordered_map(
     function: Callable[[Item], Outcome], items: Iterable[Item], workers: Workers
 ) -> Iterator[Outcome]:
-    """Map `function` over `items` on `workers`, in order, with only a few items queued per
-    worker.
-    """
+    """Map `function` over `items` on `workers`, in order, queuing only a few items per worker."""
     call = partial(_with_parts, registry.additions("family"), function)
     if not isinstance(workers, int):
         yield from _in_order(lambda item: workers.submit(call, item), items, workers.slots)

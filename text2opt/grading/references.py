@@ -13,12 +13,12 @@ from text2opt.labels import parse_label
 from text2opt.problem import Reference
 
 ANSWER_COLUMNS = ("answer", "en_answer", "label", "ground_truth", "objective")
+_REFERENCE_START = '{"answer": '
+"""How a `reference` cell starts. verl and OpenRLHF hold it in an answer column."""
 
 
 def row_id(value: Any) -> str | None:
-    """Normalise an id cell to text, or None if empty. 7.0 becomes "7", as spreadsheets confuse
-    them.
-    """
+    """An id cell as text, or None if empty. 7.0 becomes "7", as spreadsheets confuse them."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else str(value).strip()
@@ -61,6 +61,8 @@ def _of_row(value: Mapping[str, Any]) -> Reference:
     column = first_column(ANSWER_COLUMNS, value)
     if column is None:
         raise InputError(f"there is no `reference` or `answer` among {', '.join(map(str, value))}")
+    if isinstance(cell := value[column], str) and cell.startswith(_REFERENCE_START):
+        return as_reference(cell)
     fields = {**value, "answer": value[column], "data": instance(value.get("data"))}
     for name in ("notes", "entry"):  # a user's table may well have columns of its own so named
         if not isinstance(fields.get(name), Mapping):

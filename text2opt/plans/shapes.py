@@ -42,9 +42,7 @@ class Shape(ABC):
 
     @abstractmethod
     def read(self, value: Any, path: str) -> Any:
-        """Validate `value` and return it cleaned. Raises `MalformedPlanError`, which names
-        `path`.
-        """
+        """Validate `value` and return it cleaned, or raise `MalformedPlanError` naming `path`."""
 
     def read_all(self, values: list[Any], path: str) -> list[Any]:
         """Validate and clean each item of the list at `path`."""

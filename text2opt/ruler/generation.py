@@ -15,8 +15,7 @@ from text2opt.ruler.tasks import TASKS, Puzzle
 
 FORMAT_VERSION = 1
 REVISION = 1
-"""Raise this when a seed starts to give other samples, so that old caches and runs are not
-reused."""
+"""Raise this when a seed starts to give other samples, so that no old cache or run is reused."""
 
 MIN_LENGTH, MAX_LENGTH = 1000, 128_000
 TOLERANCE = 0.02
@@ -61,10 +60,7 @@ class RulerRecipe:
 
 
 class Generator:
-    """Generates a recipe's samples.
-
-    Filler sentences are tokenized once, and their lengths reused.
-    """
+    """Generates a recipe's samples. Filler sentences are tokenized only once."""
 
     def __init__(self, recipe: RulerRecipe) -> None:
         self._recipe = recipe
@@ -80,10 +76,7 @@ class Generator:
         return (self.row(*place) for place in self._recipe.places())
 
     def row(self, task: str, length: int, number: int) -> dict[str, Any]:
-        """Generate one sample.
-
-        It depends only on the arguments and the recipe's seed and tokenizer.
-        """
+        """Generate one sample, from only the arguments and the recipe's seed and tokenizer."""
         id = self._recipe.id(task, length, number)
         puzzle, random = self._recipe.puzzle(task, length, number), Random(f"{id} filler")
         facts, ending = [f" {fact}" for fact in puzzle.facts], f"\n\n{puzzle.question}"

@@ -64,9 +64,7 @@ def forget(model: Any) -> None:
 
 
 def _write(model: Any, relaxed: bool, path: str) -> None:
-    """Write the model with numbered names, since the program's own could break the file's
-    format.
-    """
+    """Write the model with numbered names, as the program's own could break the file's format."""
     copy = model.clone()
     named = {
         "V": copy.getVars(),

@@ -57,9 +57,7 @@ def _solve_once(model: gp.Model) -> Solution:
 
 
 def _write(copy: gp.Model, path: str) -> None:
-    """Write the model with numbered names, since the program's own could break the file's
-    format.
-    """
+    """Write the model with numbered names, as the program's own could break the file's format."""
     copy.ModelName = "model"
     named: dict[str, list[Any]] = {
         "VarName": copy.getVars(),

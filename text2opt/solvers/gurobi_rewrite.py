@@ -18,9 +18,7 @@ def can_restate(model: gp.Model) -> bool:
 
 
 def restate(model: gp.Model) -> None:
-    """Rewrite the general constraints of `model` in place. Its variables and rows keep their
-    order.
-    """
+    """Rewrite the general constraints of `model` in place. Variables and rows keep their order."""
     for constraint in model.getGenConstrs():
         if rule := _RULES.get(constraint.GenConstrType):
             rule(model, constraint)

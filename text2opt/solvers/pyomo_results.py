@@ -1,6 +1,4 @@
-"""Converts an open solver's answer to the results that the solver named by the program would
-give.
-"""
+"""Converts an open solver's answer to the results that the program's own solver would give."""
 
 from typing import Any
 

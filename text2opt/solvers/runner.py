@@ -58,9 +58,7 @@ class Adapter(Protocol):
 
 
 def prepare(*modules: str) -> Handler:
-    """Import `modules` in the fork server, install and warm up adapters, and return the job
-    handler.
-    """
+    """Import `modules` in the fork server, install and warm up adapters, and return the handler."""
     adapters = [module for module in map(import_module, modules) if isinstance(module, Adapter)]
     handle = partial(_handle, tuple(kind for adapter in adapters for kind in adapter.MODEL_TYPES))
     for adapter in adapters:

@@ -190,9 +190,7 @@ class Session:
         self.send({})
 
     def cannot_solve(self, reason: str) -> CannotSolveError:
-        """Return the error to raise when no installed solver can solve the model
-        (`unsupported`).
-        """
+        """The error to raise if no installed solver can solve the model (`unsupported`)."""
         self.obstacle = reason
         return CannotSolveError(reason)
 

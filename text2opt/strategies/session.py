@@ -166,10 +166,7 @@ class Session:
         self.defaults = replace(self.defaults, seed=seed)
 
     async def gather(self, *steps: Awaitable[Value]) -> list[Value]:
-        """Await `steps` concurrently.
-
-        If one fails, the others still finish, as they are paid for.
-        """
+        """Await `steps` concurrently. If one fails, the rest still finish, as they are paid for."""
         outcomes = await asyncio.gather(*steps, return_exceptions=True)
         errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
         if errors:

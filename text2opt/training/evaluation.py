@@ -35,8 +35,7 @@ class Evaluation:
     """The `revision` and `trust_remote_code` of the base model."""
 
     def run(self, output: Path) -> dict[str, Any]:
-        """Evaluate the base model and the trained one in `output`, and return both sets of
-        metrics."""
+        """Return the metrics of the base model and of the trained one in `output`."""
         trust = {"trust_remote_code": self.source["trust_remote_code"]}
         folder = output / "eval" / self.name
         return {

@@ -76,9 +76,7 @@ class ScaleFamily(RuleFamily):
 
     @abstractmethod
     def sample(self, draw: Draw) -> Planted:
-        """Draw an instance with its optimal plan, shuffled names and decoys. Rules are fitted
-        later.
-        """
+        """Draw an instance with its optimal plan, shuffled names and decoys, before any `fit`."""
 
     @abstractmethod
     def bound(self, data: Data, certificate: Any, terms: Terms) -> float:

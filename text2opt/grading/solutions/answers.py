@@ -34,9 +34,7 @@ def find_answer(output: str, keys: Collection[str]) -> dict[str, Any] | None:
 
 
 def key_fault(answer: dict[str, Any], keys: Collection[str]) -> str:
-    """Describe the missing and undeclared keys of `answer`, or return "" if it has exactly
-    `keys`.
-    """
+    """Describe the missing and undeclared keys of `answer`: "" if it has exactly `keys`."""
     faults = {
         "lacks": [key for key in keys if key not in answer],
         "has the undeclared": [key for key in answer if key not in keys],

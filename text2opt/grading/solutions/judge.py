@@ -71,9 +71,7 @@ class SolutionJudge:
         self._referee = Referee(settings, executor)
 
     def grade(self, program: str | Execution, reference: Reference) -> CheckedResult:
-        """Grade `program` against `reference`. A reply without code passes its failed
-        `Execution`.
-        """
+        """Grade `program`, or the failed `Execution` of a reply without code, on `reference`."""
         if reference.plan and reference.plan.cpu_seconds:
             return self._score_sizes(program, reference.plan, reference.twins or (reference,))
         model, data = reference.model, reference.data

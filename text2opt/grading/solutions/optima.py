@@ -34,9 +34,7 @@ def as_optimum(fields: Any) -> Optimum | None:
 
 
 class Optima:
-    """A thread-safe cache of optima. Faults are not written to disk, so the next run retries
-    them.
-    """
+    """A thread-safe cache of optima. Faults are not saved to disk, so the next run retries them."""
 
     def __init__(self) -> None:
         self._folder = Path(constants.HF_ASSETS_CACHE, "text2opt", "optima")

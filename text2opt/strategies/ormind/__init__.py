@@ -19,10 +19,7 @@ class ORMind(ORMindOptions):
     """The ORMind strategy, in its paper, standard and extended modes. See docs/ormind.md."""
 
     def start(self, memory: Log, concurrency: int) -> Solver:
-        """Return the function that solves a task.
-
-        Extended mode keeps its experience in `memory`.
-        """
+        """Return the function that solves a task. Extended mode keeps experience in `memory`."""
         if self.mode != "extended":
             return self.solve
         return partial(self.solve, memory=Memory(memory, self.memory_file, lag=concurrency))

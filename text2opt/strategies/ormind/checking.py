@@ -61,10 +61,7 @@ class ConditionResult(BaseModel):
 
     @property
     def keys(self) -> set[str]:
-        """Its wording and cited sentences.
-
-        Two checkers mean the same condition if they share one.
-        """
+        """Its wording and cited sentences. Results that share one mean the same condition."""
         return {self.wording, *(f"[{number}]" for number in re.findall(r"\d+", self.sentence))} - {
             ""
         }

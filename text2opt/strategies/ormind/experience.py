@@ -47,10 +47,7 @@ class ProblemSignature(BaseModel):
         return cls(id=task.id, fingerprint=fingerprint, words=tuple(words))
 
     def is_same_as(self, other: "ProblemSignature") -> bool:
-        """Whether the text or the id matches.
-
-        Ids differ between datasets, and texts between editions.
-        """
+        """Whether the text or the id matches, as ids vary by dataset and texts by edition."""
         return self.fingerprint == other.fingerprint or self.id == other.id != SOLE_PROBLEM
 
 

@@ -86,8 +86,7 @@ class Memory:
             turn.ended.set()
 
     def _learn(self, experience: Experience | None) -> None:
-        """Skips repeats: a resumed run reads each experience from its folder and the user's
-        file."""
+        """Skips repeats, as a resumed run reads both its own folder and the user's file."""
         if experience and experience not in self._past:
             self._past[experience] = self._as_bits(experience.problem)
             self._weights = trained(self._weights, experience.examples)

@@ -63,10 +63,7 @@ def probability(weights: Sequence[float], vector: Vector) -> float:
 def ranked(
     candidates: Iterable[Candidate], weights: Sequence[float], exploration: float
 ) -> list[tuple[float, Candidate]]:
-    """The candidates with their scores, best first.
-
-    `exploration` weighs a bonus for uncertainty.
-    """
+    """The scored candidates, best first. `exploration` weighs a bonus for uncertainty."""
 
     def merit(candidate: Candidate) -> tuple[float, float, bool]:
         chance = probability(weights, candidate.features)

@@ -154,10 +154,7 @@ class MathModel(BaseModel):
         return "\n".join(lines)
 
     def undeclared(self) -> set[str]:
-        """The names that formulas use and nothing declares.
-
-        A formula that does not parse is skipped.
-        """
+        """The undeclared names that formulas use. A formula that does not parse is skipped."""
         formulas = [self.objective.expression or "0", *(c.expression for c in self.constraints)]
         declared = {s.identifier for s in (*self.sets, *self.parameters, *self.variables)}
         trees = filter(None, map(parse, formulas))
@@ -168,10 +165,7 @@ State = TypeVar("State", bound=ModellingStrategy | MathModel)
 
 
 def read_state(reply: str, kind: type[State], reads_data: bool) -> State:
-    """Parse `reply` as a `kind`, or raise `ScreenedError`.
-
-    With `reads_data`, `data` is declared.
-    """
+    """Parse `reply` as a `kind`, or raise `ScreenedError`. `reads_data` declares `data`."""
     if not (fields := read_object(reply)):
         raise ScreenedError("no JSON object")
     try:
