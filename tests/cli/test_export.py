@@ -7,6 +7,7 @@ import pytest
 import text2opt
 from tests.programs import fenced, worth
 from text2opt.benchmarks.bundled import bundled_files, bundled_rows
+from text2opt.benchmarks.loading import load_rows
 from text2opt.commands import export as exporting
 from text2opt.errors import InputError
 from text2opt.files import problem_files
@@ -118,3 +119,11 @@ def test_from_generate_to_export(cli, read_jsonl, tmp_path):
     assert '--test-problems "keep"' in cli(*command, status=2).stderr
     cli(*command, "--test-problems", "keep")
     assert read_jsonl(tmp_path / "out.jsonl")[0]["reference"] == made["reference"]
+
+
+def test_a_reference_in_an_answer_column_is_read_whole(tmp_path):
+    rows = [{"question": "Q? Round to two decimals.", "answer": 3.33}]
+    text2opt.export(rows, tmp_path / "o.jsonl", format="openrlhf")
+    (row,) = load_rows(tmp_path / "o.jsonl", "train")
+    assert row["reference"] == load_rows(rows, "train")[0]["reference"]
+    assert row["objective"] == 3.33
