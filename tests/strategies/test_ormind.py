@@ -231,6 +231,7 @@ def test_the_ablation_table_shares_calls_and_resumes(tmp_path):
     with (tmp_path / "ablation.csv").open() as file:
         table = {row["variant"]: row for row in csv.DictReader(file)}
     assert list(table) == list(VARIANTS)
+    assert table["full"]["benchmark"].endswith("q.jsonl")
     failing = {name for name, row in table.items() if row["accuracy"] == "0.0"}
     assert failing == {"without_counterfactual", "standard"}
     assert (table["without_counterfactual"]["wrong"], table["standard"]["error"]) == ("1", "1")

@@ -23,7 +23,8 @@ def ablate(output: Path, **keywords: Any) -> None:
 
     rows = run_ablation(output=output, **keywords, progress=display.progress)
     _show(rows)
-    print(f"\nTable: {output / TABLE}")
+    print(display.printable(f"\nBenchmark: {rows[0]['benchmark']}"))
+    print(f"Table: {output / TABLE}")
     if unfinished := next((row["variant"] for row in rows if row["ungraded"]), None):
         display.explain_incomplete(output / unfinished)
         sys.exit(1)

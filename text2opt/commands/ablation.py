@@ -16,6 +16,7 @@ from text2opt.errors import InputError
 from text2opt.files.atomic_write import replacing
 from text2opt.models.base import Model, ModelSettings
 from text2opt.runs.grid import is_grid
+from text2opt.runs.run import Run
 from text2opt.strategies.ormind.options import SWITCHES
 
 TABLE = "ablation.csv"
@@ -81,7 +82,7 @@ def _model_settings(settings: Mapping[str, Any]) -> ModelSettings:
     return ModelSettings(**given, options=settings.get("model_options", {}))
 
 
-def _row(name: str, summary: Mapping[str, Any]) -> dict[str, Any]:
+def _row(name: str, summary: Run) -> dict[str, Any]:
     verdicts, usage = summary["verdicts"], summary["usage"]
     return {
         "variant": name,
@@ -93,4 +94,5 @@ def _row(name: str, summary: Mapping[str, Any]) -> dict[str, Any]:
         "calls_mean": usage["calls"] / sum(verdicts.values()),
         "tokens_mean": usage["tokens_mean"],
         "tokens_stdev": usage["tokens_stdev"],
+        "benchmark": summary.benchmark,
     }
