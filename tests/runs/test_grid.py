@@ -285,3 +285,16 @@ def test_no_problem_under_test_is_an_example(examples):
     ]:
         with pytest.raises(InputError, match=cause):
             evaluate(Scripted(), **options)
+
+
+def test_a_grid_is_scored_again_as_a_whole():
+    first = evaluate([Scripted(WRONG, name="bad"), Scripted(RIGHT, name="good")])
+    done = command("rescore", "grid", "--protocol", "orlm", "-o", "again")
+    assert (done.exit_code, "Protocol: orlm" in " ".join(done.stdout.split())) == (0, True)
+    assert {name: run.accuracy for name, run in text2opt.load_runs("again").items()} == {
+        name: run.accuracy for name, run in first.items()
+    }
+    assert Path("again/grid.json").exists()
+    for name in ("trace", "verify"):
+        with pytest.raises(InputError, match="holds runs in folders of their own"):
+            command(name, "grid")

@@ -40,7 +40,10 @@ def verify(
     """
     from text2opt.grading.settings import GradingSettings
     from text2opt.runs.folder import RUN
+    from text2opt.runs.loading import refuse_several_runs
 
+    for target in targets:
+        refuse_several_runs(Path(target), "those of one benchmark")
     settings = GradingSettings(timeout=timeout, workers=workers, confined=confined)
     runs = [Path(target) for target in targets if Path(target, RUN).is_file()]
     named = targets if targets or errata else ["text2opt"]

@@ -1,6 +1,6 @@
 """Scores a finished run again into a new folder. No program runs and no model is asked."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,9 @@ from text2opt.grading.scores import Scores
 from text2opt.labels import parse_label
 from text2opt.problem import Reference
 from text2opt.runs.folder import RESPONSES_COPY, RESULTS, RUN, SUMMARY, RunFolder, read_document
-from text2opt.runs.loading import read_folder
-from text2opt.runs.run import Run
+from text2opt.runs.grid import is_grid, marked_as_grid, refuse_single_run
+from text2opt.runs.loading import read_folder, runs_inside
+from text2opt.runs.run import Run, Runs
 
 _OUTDATED = ("pass@", "rates", "solved_by_round", "labels_not_read")
 
@@ -55,6 +56,14 @@ def _update_label_flags(summary: dict[str, Any], references: dict[str, Reference
         ]
     if flags := {flag: ids for flag, ids in flags.items() if ids}:
         summary["flags"] = flags
+
+
+def rescore_runs(path: Path, output: Path, protocol: str, *, errata: bool = True) -> Runs:
+    """`rescore_run` for each run in a folder of runs, such as a grid, under the same names."""
+    refuse_single_run(output)
+    with marked_as_grid(output) if is_grid(path) else nullcontext():
+        names = [run.name for run in runs_inside(path)]
+        return Runs({n: rescore_run(path / n, output / n, protocol, errata=errata) for n in names})
 
 
 def rescore_run(path: Path, output: Path, protocol: str, *, errata: bool = True) -> Run:

@@ -17,6 +17,7 @@ from text2opt.models.tool_calls import arguments_of
 from text2opt.problem import ToolCall
 from text2opt.runs.folder import EXECUTIONS, RESPONSES, RESULTS, RUN, read_document
 from text2opt.runs.journal import read_journal
+from text2opt.runs.loading import refuse_several_runs
 from text2opt.runs.reading import read_replies, read_results
 
 MAX_OUTPUT = 2000
@@ -47,6 +48,7 @@ def read_traces(run: Path, id: str | None = None) -> Iterator[str]:
 def keyed_traces(run: Path, id: str | None = None) -> Iterator[tuple[tuple[str, int], str]]:
     """The traces of `read_traces`, each after its problem's id and its sample's number."""
     refuse_ruler_run(run)
+    refuse_several_runs(run)
     for name in (RUN, CALLS, EXECUTIONS, RESPONSES):
         if not (run / name).is_file():
             raise InputError(f"{run} is not a folder that `eval` or `solve` wrote: no {name}.")

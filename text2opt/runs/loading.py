@@ -24,10 +24,7 @@ def load_run(folder: str | Path) -> Run:
         folder: The `output` of `grade` or `run_eval`.
     """
     path = Path(folder).expanduser()
-    if inside := _runs_inside(path):
-        raise InputError(
-            f"{path} holds runs in folders of their own; give one, such as {inside[0]}."
-        )
+    refuse_several_runs(path)
     run, *others = _by_model(read_folder(path))
     if others:
         raise InputError(
@@ -35,6 +32,14 @@ def load_run(folder: str | Path) -> Run:
             "file into a new folder, which gives each model a run of its own."
         )
     return run
+
+
+def refuse_several_runs(path: Path, wanted: str = "one") -> None:
+    """Raise `InputError` if `path` is a folder of runs, such as a grid."""
+    if inside := runs_inside(path):
+        raise InputError(
+            f"{path} holds runs in folders of their own; give {wanted}, such as {inside[0]}."
+        )
 
 
 def load_runs(*folders: str | Path) -> Runs:
@@ -53,7 +58,7 @@ def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[str]]:
     """The runs that `load_runs` can read, and what is wrong with each of the rest."""
     runs: list[Run] = []
     faults = []
-    folders = (folder for path in paths for folder in _runs_inside(path) or [path])
+    folders = (folder for path in paths for folder in runs_inside(path) or [path])
     for path in {os.path.abspath(path): path for path in folders}.values():
         try:
             runs += _by_model(read_folder(path))
@@ -90,7 +95,7 @@ def _with_figures(run: Run) -> Run:
     return run
 
 
-def _runs_inside(path: Path) -> list[Path]:
+def runs_inside(path: Path) -> list[Path]:
     """The run folders in `path`, unless it is one itself."""
     if os.path.exists(path / RUN) or not os.path.isdir(path):
         return []
