@@ -5,8 +5,8 @@ import pytest
 from tests.browser import PHONE, browser, off_screen, page
 from tests.leaderboard.entries import SOLUTIONS, SPLIT, lines, write
 from tests.programs import fenced
+from text2opt.files.folders import write_files
 from text2opt.grading.settings import GradingSettings
-from text2opt.hub.folders import write_files
 from text2opt.hub.repositories import repositories
 from text2opt.leaderboard import regrading
 from text2opt.leaderboard.ranking import rank

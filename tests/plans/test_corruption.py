@@ -21,7 +21,6 @@ from text2opt.plans.audit import ABSOLUTE_SLACK, Audit, audit_plan, exceeds, sna
 from text2opt.plans.shapes import (
     AMOUNT,
     COUNT,
-    FLAG,
     WHOLE_NOISE,
     Each,
     Fields,
@@ -38,7 +37,7 @@ quick = settings(max_examples=20)
 EVERY_SHAPE = Fields(
     {
         "crews": Each(["Ely", "Rye"], Fields({"size": COUNT, "lead": OneOf(["Ann", "Bo"])})),
-        "open": Each([1, 2], FLAG),
+        "open": Each([1, 2], Number(high=1, whole=True)),
         "order": ListOf(OneOf(range(3)), 3, distinct=True),
         "legs": ListOf(array(COUNT, 2), 2, distinct=True),
         "tonnes": array(AMOUNT, 2, 2),

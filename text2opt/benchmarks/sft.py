@@ -46,10 +46,8 @@ def config_files(task: str) -> dict[str, list[str]]:
         *bundled_files("default", "train"),
         *bundled_files("default", "test"),
         *sorted(package.glob("generation/families/*/__init__.py")),
-        *(
-            package / name
-            for name in ("benchmarks/instance_extraction.py", "prompts/extract.jinja")
-        ),
+        package / "benchmarks/instance_extraction.py",
+        package / "prompts/extract.jinja",
         *sorted(package.glob("benchmarks/sft*.py")),
     ]
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]

@@ -108,7 +108,7 @@ def _by_benchmark(runs: "list[Run]") -> list[str]:
 
 def _results(runs: "list[Run]", output: Path, formats: set[str]) -> str:
     """Write the whole table of models against benchmarks in `formats`, and return it as text."""
-    from text2opt.reports.formats import write_files
+    from text2opt.files.folders import write_files
     from text2opt.reports.results_table import ResultsTable
     from text2opt.reports.results_text import results_texts, terminal_text
 
@@ -119,7 +119,8 @@ def _results(runs: "list[Run]", output: Path, formats: set[str]) -> str:
 
 def _disagreements(graded: "Run | Runs", output: Path, column: str) -> str:
     """Write the list of disagreements, and return its counts and its first lines."""
-    from text2opt.reports.formats import Table, comma_separated, write_files
+    from text2opt.files.folders import write_files
+    from text2opt.reports.formats import Table, comma_separated
     from text2opt.reports.recorded_outcomes import Disagreement, disagreements
 
     found = disagreements(graded, column)

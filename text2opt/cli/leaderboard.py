@@ -33,8 +33,8 @@ def leaderboard(
 ) -> None:
     """Grade every submission again, confined, and build a static site that ranks them."""
     from text2opt.cli import display
+    from text2opt.files.folders import write_files
     from text2opt.grading.settings import GradingSettings
-    from text2opt.hub.folders import write_files
     from text2opt.leaderboard import site
     from text2opt.leaderboard.ranking import find_submissions, rank
     from text2opt.leaderboard.splits import Splits

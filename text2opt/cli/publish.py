@@ -20,7 +20,7 @@ def publish(
     owner: str, site: Path | None, source: str | None, dry_run: bool, output: Path | None
 ) -> None:
     """Upload the dataset, the metric and the leaderboard to the Hugging Face Hub."""
-    from text2opt.hub.folders import write_files
+    from text2opt.files.folders import write_files
     from text2opt.hub.hub import upload
     from text2opt.hub.repositories import repositories
 

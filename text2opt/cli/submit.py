@@ -20,8 +20,8 @@ def submit(run: Path, output: Path, model: str | None, owner: str | None, push: 
     """Pack a run's replies for a leaderboard, and write its score in the Hub's formats."""
     from text2opt.aliases import DATASET
     from text2opt.commands.ruler import refuse_ruler_run
+    from text2opt.files.folders import write_files
     from text2opt.hub import hub
-    from text2opt.hub.folders import write_files
     from text2opt.leaderboard.hub_results import eval_results, model_index
     from text2opt.leaderboard.packing import pack
     from text2opt.reports.pages import percent

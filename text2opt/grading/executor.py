@@ -1,7 +1,7 @@
 """Runs programs in the sandbox, without access to any label."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -159,15 +159,15 @@ class Executor:
         Also tells whether it ended cleanly, whatever its last solve came to.
         """
         launch = self.prepare(code, data, details=details, files=files)
-        launch.prints_answer = True
-        launch.job["own_settings"] = plan is not None
+        job = launch.job | {"own_settings": plan is not None}
         if plan and plan.cpu_seconds:
             if lacking := next(filter(None, map(install_hint, plan.packages)), ""):
                 return Execution(Verdict.UNGRADED, f"the problem needs a package: {lacking}"), False
-            launch.job["packages"] = plan.packages
-            launch.profile = _bare_profile(launch.imports)
-            launch.sandbox = self.sandbox_for(plan.cpu_seconds)
-        launch.imports = launch.imports.intersection(watched_modules())
+            job["packages"] = plan.packages
+            sandbox = self.sandbox_for(plan.cpu_seconds)
+            launch = replace(launch, sandbox=sandbox, profile=_bare_profile(launch.imports))
+        watched = launch.imports.intersection(watched_modules())
+        launch = replace(launch, job=job, imports=watched, prints_answer=True)
         outcome = launch.complete().outcome
         ended = isinstance(outcome, Outcome) and outcome.exit_status == 0 and not outcome.breach
         return launch.read(), ended

@@ -1,19 +1,22 @@
 """Every call that text2opt makes to change something on the Hub."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from text2opt.errors import InputError, Text2OptError
-from text2opt.hub.folders import Files
 from text2opt.models.keys import export_hub_token
+
+Files = Mapping[str, bytes | Path]
+"""Contents by their path in a repository."""
 
 BENCHMARK = "eval.yaml"
 

@@ -93,7 +93,6 @@ class Number(Shape):
 
 AMOUNT = Number()
 COUNT = Number(whole=True)
-FLAG = Number(high=1, whole=True)
 
 
 @dataclass(frozen=True)

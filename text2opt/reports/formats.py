@@ -4,12 +4,10 @@ import csv
 import io
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from text2opt.errors import InputError
-from text2opt.files.atomic_write import replacing
 
 
 class Share(float):
@@ -69,17 +67,6 @@ def format_names(texts: str | Iterable[str]) -> set[str]:
             f"There is no table format {min(unknown)!r}; choose markdown, csv or latex."
         )
     return {_FORMATS[name] for name in names}
-
-
-def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> list[Path]:
-    """Write each file into `folder` under its name, and return their paths."""
-    for name, content in contents.items():
-        try:
-            with replacing(folder / name) as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-        except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
-    return [folder / name for name in contents]
 
 
 def markdown_text(cell: Cell) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 from text2opt.benchmarks.loading import as_dataset
 from text2opt.commands.grade import Progress, no_progress
 from text2opt.errors import InputError
+from text2opt.files.folders import write_files
 from text2opt.files.memory_tables import Source
 from text2opt.grading.settings import GradingSettings
-from text2opt.reports.formats import format_names, write_files
+from text2opt.reports.formats import format_names
 from text2opt.reports.report import Report
 from text2opt.runs.run import Run
 

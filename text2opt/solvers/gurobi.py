@@ -38,12 +38,7 @@ for kind in (GRB.CONTINUOUS, GRB.INTEGER):
     model.dispose()
 """
 
-_STATUSES: dict[int, Status] = {
-    GRB.OPTIMAL: "optimal",
-    GRB.INFEASIBLE: "infeasible",
-    GRB.UNBOUNDED: "unbounded",
-    GRB.INF_OR_UNBD: "infeasible_or_unbounded",
-}
+_STATUSES: dict[int, Status] = {code: status for status, code in gurobi_oversize.CODES.items()}
 _WAYS_TO_A_SETTING = ("gap", "timelimit", "worklimit", "thread", "env", "params(")
 _RELAXED = "_text2opt_relaxed"
 _NAMES_IN_DIAGNOSIS = 20

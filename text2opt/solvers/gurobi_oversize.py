@@ -11,6 +11,7 @@ from gurobipy import GRB
 
 from text2opt.solvers import gurobi_lazy, gurobi_rewrite
 from text2opt.solvers.open_solvers import Solution, solve_written, standing_in
+from text2opt.solvers.record import Status
 from text2opt.solvers.session import CannotSolveError, session
 
 _CARRIED = "_text2opt_carried"
@@ -20,7 +21,7 @@ _VALUES = ("x", "xn", "poolnx")
 _OBJECTIVE_VALUES = ("objval", "poolobjval", "poolnobjval")
 _BOUNDS = ("objbound", "objboundc", "poolobjbound")
 _LIMITS = ("TimeLimit", "MIPGap", "MIPGapAbs")
-_CODES = {
+CODES: dict[Status, int] = {
     "optimal": GRB.OPTIMAL,
     "infeasible": GRB.INFEASIBLE,
     "unbounded": GRB.UNBOUNDED,
@@ -91,10 +92,9 @@ def _untransferable(model: gp.Model) -> str | None:
 
 
 def _carry(model: gp.Model, solution: Solution, seconds: float) -> None:
+    stopped = GRB.INTERRUPTED if session.stop.seconds else GRB.TIME_LIMIT
     carried = vars(model)[_CARRIED] = {
-        "status": _CODES.get(
-            solution.status, GRB.INTERRUPTED if session.stop.seconds else GRB.TIME_LIMIT
-        ),
+        "status": CODES.get(solution.status, stopped),
         "solcount": int(solution.values is not None),
         "runtime": seconds,
         "work": seconds,  # a unit of work is about a second

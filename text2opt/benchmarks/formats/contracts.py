@@ -3,13 +3,13 @@
 import ast
 import json
 import re
-import warnings
 from typing import Any, NamedTuple
 
 from text2opt.benchmarks.flags import Flag
 from text2opt.benchmarks.formats.inputs import gives_answer_away
 from text2opt.benchmarks.rows import make_row
 from text2opt.errors import InputError
+from text2opt.grading.python_source import parse_python
 from text2opt.labels import Label
 from text2opt.problem import Entry, Reference, Row
 
@@ -53,12 +53,8 @@ def to_row(
 def _tidy(scaffold: str) -> str:
     """Remove stray code fences, and unwrap a scaffold that a script holds as a string."""
     scaffold = re.sub(r"\A\s*(```)?python\b|```\s*\Z", "", scaffold).strip()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(scaffold)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return scaffold
-    if any(isinstance(statement, ast.FunctionDef) for statement in tree.body):
+    tree = parse_python(scaffold)
+    if tree is None or any(isinstance(statement, ast.FunctionDef) for statement in tree.body):
         return scaffold
     texts = (str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
     return next((text.strip() for text in texts if "def " in text), scaffold)

@@ -5,8 +5,8 @@ import json
 import re
 from pprint import pformat
 
+from text2opt.grading.python_source import parse_python, with_preamble
 from text2opt.solvers.contract import ENTRY
-from text2opt.strategies.text import parse_python, with_preamble
 
 _DATA_FILE = """
 # The program reads data.json, so it works in a scratch folder that holds one.

@@ -8,7 +8,7 @@ from typing import Any
 from text2opt.problem import Task
 from text2opt.strategies.base import TASK_PROMPT, Log, Solver
 from text2opt.strategies.briefing import Briefing
-from text2opt.strategies.ormind.extended import solve_extended
+from text2opt.strategies.ormind.extended import ExtendedSearch
 from text2opt.strategies.ormind.memory import Memory
 from text2opt.strategies.ormind.options import ORMindOptions
 from text2opt.strategies.ormind.paper import solve_paper
@@ -56,7 +56,7 @@ class ORMind(ORMindOptions):
         if self.mode == "paper":
             return await solve_paper(team, self)
         async with (memory or Memory([], self.memory_file, lag=1)).turn(task) as turn:
-            return await solve_extended(team, self, turn)
+            return await ExtendedSearch(team, self, turn).solve()
 
     def figures(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """The mode, the count of each checker status, and the rollbacks in these result `rows`."""

@@ -62,9 +62,8 @@ class ConditionResult(BaseModel):
     @property
     def keys(self) -> set[str]:
         """Its wording and cited sentences. Results that share one mean the same condition."""
-        return {self.wording, *(f"[{number}]" for number in re.findall(r"\d+", self.sentence))} - {
-            ""
-        }
+        cited = (f"[{number}]" for number in re.findall(r"\d+", self.sentence))
+        return {self.wording, *cited} - {""}
 
 
 _REPORT = TypeAdapter[list[ConditionResult]](Annotated[list[ConditionResult], Field(min_length=1)])

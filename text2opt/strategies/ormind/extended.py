@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from text2opt.files.surrogates import encodable
 from text2opt.grading.extraction import extract_program, without_reasoning
+from text2opt.grading.python_source import parse_python
 from text2opt.models.base import Reply
 from text2opt.solvers.recognition import imported_names, is_minizinc
 from text2opt.strategies.briefing import Briefing, as_reply
@@ -21,7 +22,6 @@ from text2opt.strategies.ormind.planning import LOW_CONSISTENCY, SearchPlan
 from text2opt.strategies.ormind.preference import Candidate
 from text2opt.strategies.ormind.refining import Refinement
 from text2opt.strategies.session import Answer
-from text2opt.strategies.text import parse_python
 
 MAX_LESSONS, SHOWN_LESSONS = 10, 6
 # A bare fence opens a block only if code follows it; otherwise it closes the JSON's block.
@@ -43,12 +43,9 @@ class Selection(NamedTuple):
     """The reply holds the supervisor's corrected program, so the candidate itself is never run."""
 
 
-async def solve_extended(team: Briefing, options: ORMindOptions, turn: MemorySnapshot) -> Answer:
-    """Solve one problem in extended mode, and leave its experience in `turn`."""
-    return await _Search(team, options, turn).solve()
+class ExtendedSearch:
+    """Solves one problem in extended mode, and leaves its experience in `turn`."""
 
-
-class _Search:
     def __init__(self, team: Briefing, options: ORMindOptions, turn: MemorySnapshot) -> None:
         self._team, self._session, self._options, self._turn = team, team.session, options, turn
         self._notes = self._recall()
@@ -58,6 +55,7 @@ class _Search:
         self._consistency = 1.0
 
     async def solve(self) -> Answer:
+        """Return the selected program, once it is refined."""
         await self._encode()
         await self._formalize()
         candidates = await self._compile()

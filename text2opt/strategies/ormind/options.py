@@ -42,9 +42,7 @@ class ORMindOptions(Strategy):
     @classmethod
     def _suits_the_mode(cls, value: Any, info: ValidationInfo) -> Any:
         mode = "paper" if info.field_name in SWITCHES else "extended"
-        if (
-            info.data.get("mode") != mode
-            and value != cls.model_fields[str(info.field_name)].default
-        ):
+        is_set = value != cls.model_fields[str(info.field_name)].default
+        if is_set and info.data.get("mode") != mode:
             raise PydanticCustomError("mode", "it needs mode={mode}", {"mode": mode})
         return value

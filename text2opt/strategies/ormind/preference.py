@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from text2opt.grading.python_source import parse_python
 from text2opt.models.base import Reply
 from text2opt.solvers.recognition import is_minizinc
-from text2opt.strategies.text import parse_python
 
 FEATURES = 16
 LEARNING_RATE = 0.08

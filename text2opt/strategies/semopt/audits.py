@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from text2opt.grading.execution import Execution
 from text2opt.grading.extraction import without_reasoning
+from text2opt.grading.python_source import parse_python
 from text2opt.strategies.briefing import Briefing
 from text2opt.strategies.feedback import has_no_optimum, is_solved
 from text2opt.strategies.loose_json import as_list
 from text2opt.strategies.semopt.judging import JUDGE, UNDECIDED, consult, rate
-from text2opt.strategies.text import parse_python
 
 _MINIZINC_COMMENT = re.compile(r"%.*|/\*(?s:.*?)(?:\*/|\Z)")
 _MARKS = {"true": True, "yes": True, "false": False, "no": False}

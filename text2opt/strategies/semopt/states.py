@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
+from text2opt.grading.python_source import parse_python
 from text2opt.strategies.loose_json import as_list, read_object
-from text2opt.strategies.text import parse_python
 
 MAX_FORMULA_CHARACTERS = 5000
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "^": "**", "\u00d7": "*", "\u2212": "-"})

@@ -18,11 +18,11 @@ from text2opt.generation.families import get_family
 from text2opt.generation.program import standalone
 from text2opt.generation.schema import Instance
 from text2opt.grading.extraction import extract_program, without_reasoning
+from text2opt.grading.python_source import with_preamble
 from text2opt.grading.solutions.answers import find_answer
 from text2opt.problem import Task
 from text2opt.strategies.base import Scorer, Strategy
 from text2opt.strategies.session import Answer, Session
-from text2opt.strategies.text import with_preamble
 from text2opt.strategies.two_phase.figures import extraction_figures, extraction_lines
 from text2opt.strategies.two_phase.scoring import ExtractionScorer, Solver, TwoPhaseAnswer
 

@@ -1,4 +1,4 @@
-"""Helpers for source code that a model wrote. They accept any text, and never raise."""
+"""Helpers for source code that someone else wrote. They accept any text, and never raise."""
 
 import ast
 import warnings
