@@ -298,3 +298,11 @@ def test_a_grid_is_scored_again_as_a_whole():
     for name in ("trace", "verify"):
         with pytest.raises(InputError, match="holds runs in folders of their own"):
             command(name, "grid")
+
+
+def test_a_grid_that_was_stopped_before_any_result_says_so():
+    for run in evaluate([Scripted(NO_CODE)]).values():
+        (run.path / "summary.json").unlink()
+        (run.path / "results.jsonl").write_text("")
+    with pytest.raises(InputError, match="holds no results"):
+        text2opt.load_runs("grid")

@@ -101,7 +101,7 @@ def runs_inside(path: Path) -> list[Path]:
         return []
     folders = sorted(file.parent for file in path.glob(f"*/{RUN}"))
     # A grid that was stopped has opened runs in which nothing has happened yet.
-    return [folder for folder in folders if not is_grid(path) or _has_results(folder)]
+    return [folder for folder in folders if not is_grid(path) or _has_results(folder)] or folders
 
 
 def _has_results(folder: Path) -> bool:
