@@ -265,7 +265,8 @@ def test_grading_a_plain_file_imports_no_reader(tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     loaded = done.stdout.splitlines()[-1].split()
-    assert loaded == [f"text2opt.benchmarks.{name}" for name in ("flags", "loading", "remarks")]
+    light = ("flags", "loading", "remarks", "sources")
+    assert loaded == [f"text2opt.benchmarks.{name}" for name in light]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
