@@ -25,9 +25,9 @@ class GradingSettings:
 
     def __post_init__(self) -> None:
         PROTOCOLS.admit(self.protocol)
-        if not 0 < self.timeout <= MAX_TIMEOUT:
+        if isinstance(self.timeout, str) or not 0 < self.timeout <= MAX_TIMEOUT:
             raise InputError(
-                f"The timeout must be above 0 and at most {MAX_TIMEOUT} s, not {self.timeout}."
+                f"The timeout must be above 0 and at most {MAX_TIMEOUT} s, not {self.timeout!r}."
             )
         if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
             raise InputError(f"Workers must number from 1 to {MAX_WORKERS}, not {self.workers}.")
