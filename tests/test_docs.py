@@ -73,6 +73,7 @@ NOT_RUN = {
     r"^accelerate launch ": "needs GPUs",
     r"environment_factory=": "needs a GPU; tests/environment takes such a step with a tiny model",
     r"^text2opt train grpo training/grpo-1.5b.yaml ": "needs a GPU, and trains for long",
+    r"^for RULE |^done$|=\$RULE |/level1-| unseen.jsonl ": "trains and evaluates for over an hour",
 }
 
 
@@ -147,7 +148,7 @@ class Shell:
     """Knows variables, `> FILE` and text2opt, which runs in this process to save its start-up."""
 
     def __init__(self, url):
-        self.url, self.variables = url, {}
+        self.url, self.variables = url, {"RULE": "duty"}
 
     def words(self, line):
         line = re.sub(r"https?://\S+", self.url, line).replace("--seed SEED", "--seed 7351")
