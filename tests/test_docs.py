@@ -171,7 +171,7 @@ class Shell:
             Path(file).write_bytes(done.stdout_bytes)
 
     def check(self, line):
-        words = self.words(line)
+        words = self.words(line.partition(" >> ")[0])
         if "text2opt" in words:
             parse(words[words.index("text2opt") + 1 :])
         for word in words:
