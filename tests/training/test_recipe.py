@@ -1,7 +1,8 @@
 import pytest
 
 from text2opt.errors import InputError
-from text2opt.training.recipe import SftRecipe
+from text2opt.runs.folder import refuse_other_run
+from text2opt.training.recipe import GrpoRecipe, SftRecipe
 
 
 @pytest.fixture
@@ -37,3 +38,12 @@ def test_a_value_is_read_as_it_was_meant(read, text, settings):
 def test_a_fault_is_named_with_its_line(read, text, fault):
     with pytest.raises(InputError, match=fault):
         read(text)
+
+
+def test_a_grpo_job_of_format_1_resumes_unless_its_reward_changes(tmp_path):
+    stored = {"command": "train grpo", "model": "m", "dataset": "bind", "split": "train"}
+    stored |= {"lora_rank": 0, "skip_long": False, "bind": True}
+    stored |= {"partial_credit": 0.0, "timeout": 60.0}
+    refuse_other_run(tmp_path, stored, GrpoRecipe(model="m").identity())
+    with pytest.raises(InputError, match="its shaped is None, not True"):
+        refuse_other_run(tmp_path, stored, GrpoRecipe(model="m", shaped=True).identity())

@@ -100,6 +100,10 @@ class GrpoRecipe(Recipe):
     workers: PositiveInt | None = None
     ray: str | None = None
 
+    def identity(self) -> dict[str, Any]:
+        """It names `shaped` only if that is set, as a job of format 1 has no such key."""
+        return {key: value for key, value in super().identity().items() if value or key != "shaped"}
+
 
 class _Loader(yaml.SafeLoader):  # type: ignore[misc]
     """Refuses a repeated key, and reads 1e-4 as a number and 010 as ten.
