@@ -20,6 +20,8 @@ from text2opt.grading.replies import completion_text
 from text2opt.problem import Task
 
 DEFAULT_CALLS = 12
+SPARE_TURNS = 3
+"""One for the submission, and two for a reminder or a call that goes wrong."""
 PAGE_BYTES = 4000
 _OUTPUT_CHARACTERS = 4000
 _DETAIL_CHARACTERS = 2000

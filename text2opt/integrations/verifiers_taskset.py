@@ -15,12 +15,10 @@ from verifiers.v1.utils.loaders import harness_class
 
 from text2opt.benchmarks.forms import in_form
 from text2opt.benchmarks.generated import generated_rows
-from text2opt.environment import DEFAULT_CALLS, TOOLS, Environment, call_tool
+from text2opt.environment import DEFAULT_CALLS, SPARE_TURNS, TOOLS, Environment, call_tool
 from text2opt.errors import InputError, Text2OptError
 from text2opt.generation.recipe import recipes
 from text2opt.grading.reward import SolverReward
-
-_SPARE_TURNS = 3  # for the submission, and for calls that the environment does not count
 
 
 class ProblemData(vf.TaskData):
@@ -121,7 +119,7 @@ class ToolHarness(vf.Harness[vf.HarnessConfig]):
         tools: Any = TOOLS
         trace.info["submission"] = ""
         async with AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None) as client:
-            for _ in range(settings.max_calls + _SPARE_TURNS):
+            for _ in range(settings.max_calls + SPARE_TURNS):
                 try:
                     completion = await client.chat.completions.create(
                         model=ctx.model, messages=messages, tools=tools

@@ -6,16 +6,13 @@ from typing import Any, ClassVar
 
 from pydantic import NonNegativeInt
 
-from text2opt.environment.workspace import DEFAULT_CALLS, TOOLS, Workspace, call_tool
+from text2opt.environment.workspace import DEFAULT_CALLS, SPARE_TURNS, TOOLS, Workspace, call_tool
 from text2opt.grading.programs import Detail
 from text2opt.models.base import Reply
 from text2opt.problem import Message, Task
 from text2opt.strategies.base import TASK_PROMPT, Strategy
 from text2opt.strategies.direct import exchange
 from text2opt.strategies.session import Answer, Session
-
-_SPARE_TURNS = 3
-"""One for the submission, and two for a reminder or a call that goes wrong."""
 
 
 class Agent(Strategy):
@@ -36,7 +33,7 @@ class Agent(Strategy):
         chat = [*earlier, question | {"content": question["content"] + workspace.instructions}]
         session.details |= {"submitted": False, "tool_calls": 0}
         was_reminded = False
-        for turn in range(1, self.max_calls + _SPARE_TURNS + 1):
+        for turn in range(1, self.max_calls + SPARE_TURNS + 1):
             reply = await session.ask(chat, step=f"turn {turn}", tools=TOOLS)
             if reply.tool_calls:
                 chat += await _answered_calls(reply, workspace, session)
