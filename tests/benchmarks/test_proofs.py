@@ -14,6 +14,7 @@ from text2opt.benchmarks.audit import audit
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.commands.rescoring import rescore_run
 from text2opt.generation import solving
+from text2opt.generation.outcomes import Solution
 from text2opt.labels import NO_OPTIMUM, Label, parse_label
 
 SERVINGS = "x, = amounts(1)\nminimize(3*x, 2*x >= 5)"
@@ -98,7 +99,7 @@ def test_a_proof_refuses_any_other_erratum(old, new, fault):
 
 
 def test_a_proof_needs_both_solvers(monkeypatch):
-    monkeypatch.setattr(solving, "_highs", lambda *_, **__: solving.Solution(1.0, None))
+    monkeypatch.setattr(solving, "by_highs", lambda *_, **__: Solution(1.0, None))
     for program in (SERVINGS, "x, = whole(1)\nminimize(x, x <= -1)"):
         assert "disagree" in proofs.fault(proofs.LabelProof("", program), Label((9,)), None)
 

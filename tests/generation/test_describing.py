@@ -20,10 +20,10 @@ from text2opt.errors import InputError
 from text2opt.families import DEFAULT_FAMILIES
 from text2opt.files.records import read_records
 from text2opt.generation.families import get_family
+from text2opt.generation.outcomes import ShortfallError
 from text2opt.generation.placeholders import Draft, Slot, make_draft
 from text2opt.generation.problems import candidates
 from text2opt.generation.recipe import SPLITS, Recipe
-from text2opt.generation.solving import ShortfallError
 from text2opt.models.base import OutageError
 
 __all__ = ["no_keys", "server"]

@@ -16,10 +16,11 @@ from text2opt.families import DEFAULT_FAMILIES
 from text2opt.generation.certification import Certification
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw
+from text2opt.generation.outcomes import differ
 from text2opt.generation.problems import candidates, draw_problem
 from text2opt.generation.program import Kind, standalone
 from text2opt.generation.recipe import SPLITS, Recipe
-from text2opt.generation.solving import build, differ, optimum
+from text2opt.generation.solving import build, optimum
 from text2opt.grading.grader import Grader
 from text2opt.grading.settings import GradingSettings
 from text2opt.problem import Reference

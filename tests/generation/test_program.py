@@ -6,13 +6,14 @@ import pytest
 
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.families import DEFAULT_FAMILIES
-from text2opt.generation import solving
+from text2opt.generation import open_solving, solving
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw
 from text2opt.generation.mutation import Original
+from text2opt.generation.outcomes import NoOptimumError, Proof, Solution, UnprovedError
 from text2opt.generation.patches import patch
 from text2opt.generation.program import Edit, Kind, Program, standalone
-from text2opt.generation.solving import NoOptimumError, UnprovedError, prove
+from text2opt.generation.solving import prove
 
 CODE = """import gurobipy as gp
 
@@ -72,9 +73,9 @@ def test_nothing_stops_mutating_in_silence(code, edits, exempt, message):
 
 def test_the_solvers_follow_the_kind_and_size_of_model():
     quadratic = CODE.replace("3 * x[0]", "3 * x[0] - 0.3 * x[0] * x[0]")
-    assert prove(CODE, {"n": 2}) == solving.Proof(28, "highs", "gurobi")
-    assert prove(CODE, {"n": 2001}) == solving.Proof(28, "highs", "scip")
-    assert prove(quadratic, {"n": 2}) == solving.Proof(14.5, "scip", "gurobi")
+    assert prove(CODE, {"n": 2}) == Proof(28, "highs", "gurobi")
+    assert prove(CODE, {"n": 2001}) == Proof(28, "highs", "scip")
+    assert prove(quadratic, {"n": 2}) == Proof(14.5, "scip", "gurobi")
     with pytest.raises(UnprovedError, match="no second solver"):
         prove(quadratic, {"n": 201})
 
@@ -148,22 +149,23 @@ def test_a_patch_follows_a_change_or_is_not_used(lines):
 def test_the_full_settings_decide_when_a_quick_attempt_runs_out_of_nodes(monkeypatch):
     row = bundled_rows("jssp")[0]
     data = json.loads(row["data"])
-    monkeypatch.setattr(solving, "QUICK_NODES", 1)
+    for module in (solving, open_solving):
+        monkeypatch.setattr(module, "QUICK_NODES", 1)
     assert prove(get_family("jssp").program.solution(data), data).value == row["objective"]
 
 
 def test_solvers_that_disagree_prove_nothing(monkeypatch):
-    monkeypatch.setattr(solving, "_highs", lambda model, **_: solving.Solution(28.001, None))
+    monkeypatch.setattr(solving, "by_highs", lambda model, **_: Solution(28.001, None))
     with pytest.raises(UnprovedError, match="disagree"):
         prove(CODE, {"n": 2})
 
 
-@pytest.mark.parametrize("solver", ["_gurobi", "_highs", "_scip"])
+@pytest.mark.parametrize("solver", [solving._gurobi, solving.by_highs, solving.by_scip])
 def test_a_node_limit_proves_nothing(solver, monkeypatch):
     family = get_family("jssp")
     data = family.sample(Draw({"n_jobs": 9, "n_machines": 4}, frozenset(), Random(0), Random(0)))
     with solving.build(family.program.code, data.instance()) as model:
-        monkeypatch.setattr(solving, "NODE_LIMIT", 1)
+        monkeypatch.setattr(open_solving, "NODE_LIMIT", 1)
         model.Params.NodeLimit = 1
         with pytest.raises(UnprovedError, match="no proof within"):
-            getattr(solving, solver)(model)
+            solver(model)

@@ -14,6 +14,7 @@ import gurobipy as gp
 from text2opt.benchmarks.errata import Entry, entries, problem_keys
 from text2opt.benchmarks.proof_models import Modeller
 from text2opt.generation import solving
+from text2opt.generation.outcomes import NoOptimumError, UnprovedError
 from text2opt.grading.protocols import PROTOCOLS
 from text2opt.labels import Label, parse_label
 from text2opt.problem import Row
@@ -104,7 +105,7 @@ def fault(proof: LabelProof, published: Label, erratum: Entry | None) -> str | N
     """Run `proof`. Say what is wrong if it does not bear out `erratum` or, with none, the label."""
     try:
         optima = solve_readings(proof.program)
-    except solving.UnprovedError as error:
+    except UnprovedError as error:
         return f"its proof fails: {error}"
     if erratum and confirms(optima, published):
         return f"its proof finds {in_words(optima)}, so the erratum is not needed"
@@ -125,7 +126,7 @@ def errata_faults() -> Iterator[tuple[Entry, str | None]]:
 def _proved(model: gp.Model) -> float | None:
     try:
         found = solving.solve(model)
-    except solving.NoOptimumError:
+    except NoOptimumError:
         solving.confirm_model(model, None)
         return None
     return solving.prove_solution(model, found).value

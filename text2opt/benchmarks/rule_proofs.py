@@ -5,9 +5,9 @@ import math
 from text2opt.errors import Text2OptError
 from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.composed.proving import Case, Prover
+from text2opt.generation.outcomes import AGREEMENT, NoOptimumError, UnprovedError
 from text2opt.generation.rules.family import RuleFamily
 from text2opt.generation.scale.family import ScaleFamily
-from text2opt.generation.solving import AGREEMENT, NoOptimumError, UnprovedError
 from text2opt.problem import Reference
 
 

@@ -18,11 +18,12 @@ from text2opt.families import is_known_family
 from text2opt.generation.certification import Certification
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Family
+from text2opt.generation.outcomes import AGREEMENT, UnprovedError, differ
 from text2opt.generation.parallel import ordered_map
 from text2opt.generation.problems import CERTIFIED_SHARE
 from text2opt.generation.program import Mutant
 from text2opt.generation.rules.family import RuleFamily
-from text2opt.generation.solving import AGREEMENT, UnprovedError, differ, prove
+from text2opt.generation.solving import prove
 from text2opt.grading.grader import Grader
 from text2opt.grading.results import Result, Verdict
 from text2opt.problem import Reference, Row

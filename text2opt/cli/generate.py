@@ -75,9 +75,9 @@ def generate(
     from text2opt.benchmarks.generated import generated_rows, save_rows
     from text2opt.cli.tables import save_table
     from text2opt.files.table_writer import check_new_table, write_jsonl
+    from text2opt.generation.outcomes import ShortfallError
     from text2opt.generation.parallel import open_workers
     from text2opt.generation.recipe import recipes
-    from text2opt.generation.solving import ShortfallError
 
     if list_families:
         print("\n".join(_listing(family)))

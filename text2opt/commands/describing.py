@@ -12,12 +12,12 @@ from text2opt.commands.asking.calls import open_call_log, open_folder
 from text2opt.commands.asking.loop import run_blocking
 from text2opt.commands.asking.model_roles import open_model
 from text2opt.errors import RESUME
+from text2opt.generation.outcomes import ShortfallError
 from text2opt.generation.parallel import Workers
 from text2opt.generation.placeholders import Fault
 from text2opt.generation.problems import Problem, generate
 from text2opt.generation.recipe import Recipe
 from text2opt.generation.rewriting import Rewrite, Rewriter, RewriteSettings
-from text2opt.generation.solving import ShortfallError
 from text2opt.models.base import ModelSettings, OutageError
 from text2opt.models.calls import RecordedModel
 from text2opt.problem import Row

@@ -9,22 +9,18 @@ import gurobipy as gp
 import numpy as np
 
 from text2opt.generation.matrix import Matrix, Vector
-from text2opt.generation.patches import Patch, patch, statements
-from text2opt.generation.schema import Instance
-from text2opt.generation.solving import (
+from text2opt.generation.open_solving import fits_pip_licence
+from text2opt.generation.outcomes import (
     MARGIN,
     NoOptimumError,
     Plan,
     Solution,
     UnprovedError,
-    build,
     differ,
-    fits_pip_licence,
-    namespace,
-    new_model,
-    solve,
-    value_or_better,
 )
+from text2opt.generation.patches import Patch, patch, statements
+from text2opt.generation.schema import Instance
+from text2opt.generation.solving import build, namespace, new_model, solve, value_or_better
 
 
 class Original:

@@ -5,24 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw, Family
 from text2opt.generation.mutation import Original
+from text2opt.generation.outcomes import Proof, ShortfallError, UnprovedError, differ
 from text2opt.generation.parallel import Workers, ordered_map
 from text2opt.generation.recipe import Recipe
 from text2opt.generation.schema import Data, Instance
-from text2opt.generation.solving import (
-    Proof,
-    ShortfallError,
-    UnprovedError,
-    differ,
-    optimum_in_full,
-    prove,
-    prove_solution,
-)
+from text2opt.generation.solving import optimum_in_full, prove, prove_solution
 
 ATTEMPTS = 200
 TWIN_ATTEMPTS = 20
@@ -88,7 +81,6 @@ def draw_problem(recipe: Recipe, index: int) -> Problem:
     """Return the first draw for `index` that is proved and certified, or raise `ShortfallError`."""
     family = get_family(recipe.family)
     rejections: Counter[str] = Counter()
-    misses: Counter[str] = Counter()
     for attempt, candidate in enumerate(candidates(recipe, index)):
         sample = next(candidate.samples)
         data = sample.instance()
@@ -97,7 +89,7 @@ def draw_problem(recipe: Recipe, index: int) -> Problem:
         bind_text = partial(family.wording.describe_schema, candidate.scenario)
         try:
             with _collector_paused(), closing(Original(solution, data)) as original:
-                caught = _certify(family, original, share, misses)
+                caught = _certify(family, original, share)
                 proof = prove_solution(original.model, original.solution)
             family.vet(data)
             shown = bind_text(sample)
@@ -147,15 +139,15 @@ def _samples(
         yield family.sample(Draw(size, rules, Random(f"{seed}/{number}"), Random(seed)))
 
 
-def _certify(
-    family: Family, original: Original, share: float, misses: Counter[str]
-) -> dict[str, bool]:
+def _certify(family: Family, original: Original, share: float) -> dict[str, bool]:
     if not differ(original.solution.value, 0):
         raise UnprovedError("the optimum is 0, which an empty model also gets")
     mutants = family.mutants(original.data)
     caught = {mutant.rule: True for mutant in mutants}
-    # Mutants that survived earlier draws go first, which rejects a draw sooner.
-    for mutant in sorted(mutants, key=lambda mutant: -misses[mutant.rule]):
+    tries, misses = _history(family)
+    # Mutants that have often survived go first, which rejects a draw sooner and changes no outcome.
+    for mutant in sorted(mutants, key=lambda m: (tries[m.rule] + 2) / (misses[m.rule] + 1)):
+        tries[mutant.rule] += 1
         if mutant.rule in family.ill_conditioned:
             is_caught = differ(optimum_in_full(mutant.code, original.data), original.solution.value)
         else:
@@ -166,6 +158,12 @@ def _certify(
             if sum(caught.values()) < share * len(caught):
                 raise UnprovedError(f"breaking the rule {mutant.rule} leaves the answer unchanged")
     return caught
+
+
+@cache
+def _history(family: Family) -> tuple[Counter[str], Counter[str]]:
+    """How often this process has tried each rule's mutant, and how often it was not caught."""
+    return Counter(), Counter()
 
 
 def _twin(

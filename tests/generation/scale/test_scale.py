@@ -11,7 +11,7 @@ from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.benchmarks.rule_proofs import reprove
 from text2opt.families import SCALE_FAMILIES
 from text2opt.generation.families import get_family
-from text2opt.generation.solving import UnprovedError
+from text2opt.generation.outcomes import UnprovedError
 from text2opt.grading.results import Verdict
 from text2opt.grading.scores import Scores
 from text2opt.grading.solutions.plans import share_of_marks

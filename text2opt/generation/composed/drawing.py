@@ -13,11 +13,11 @@ from text2opt.generation.composed.family import ComposedFamily
 from text2opt.generation.composed.levels import LEVELS, Level, split_of
 from text2opt.generation.composed.proving import Case, Prover
 from text2opt.generation.family import Draw, Span
+from text2opt.generation.outcomes import NoOptimumError, ShortfallError, UnprovedError, differ
 from text2opt.generation.rules.exports import Export, untidy_export
 from text2opt.generation.rules.rule import Terms
 from text2opt.generation.rules.tables import Tables
 from text2opt.generation.rules.text import describe
-from text2opt.generation.solving import NoOptimumError, ShortfallError, UnprovedError, differ
 
 ATTEMPTS = 40
 FEWEST_INSTANCES, MOST_INSTANCES = 3, 4

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from text2opt.errors import Text2OptError
 from text2opt.generation import solving
 from text2opt.generation.composed.family import ComposedFamily
+from text2opt.generation.outcomes import NoOptimumError, UnprovedError, differ
 from text2opt.generation.rules.rule import Terms
 from text2opt.generation.rules.tables import Tables
-from text2opt.generation.solving import NoOptimumError, UnprovedError, differ
 from text2opt.plans.audit import Audit, audit_plan
 from text2opt.plans.shapes import MalformedPlanError
 

@@ -8,9 +8,10 @@ from typing import Annotated, ClassVar
 from text2opt.generation.families.facility_location import FacilityLocation, SiteData, draw_sites
 from text2opt.generation.families.modified_facility_location import checker
 from text2opt.generation.family import Draw, Family
+from text2opt.generation.outcomes import UnprovedError
 from text2opt.generation.program import Edit, Kind
 from text2opt.generation.schema import About, Data
-from text2opt.generation.solving import UnprovedError, solved
+from text2opt.generation.solving import solved
 
 ALTERNATIVES = (
     ("max_open", "budget_cap"),

@@ -7,9 +7,10 @@ from typing import Annotated, ClassVar, Literal
 
 from text2opt.generation.families.power_transmission import checker
 from text2opt.generation.family import Draw, Family
+from text2opt.generation.outcomes import UnprovedError
 from text2opt.generation.program import Edit, Kind
 from text2opt.generation.schema import About, Data, Instance
-from text2opt.generation.solving import UnprovedError, solved
+from text2opt.generation.solving import solved
 
 GENERATORS = 2
 LEAST_LOSS_SHARE = 0.01
