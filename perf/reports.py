@@ -2,13 +2,14 @@
 analysis gives a mutant its known cause.
 
 Usage: python perf/reports.py speed [RESULTS]
-       python perf/reports.py analysis [PROBLEMS_PER_FAMILY [ROUNDS]]
+       python perf/reports.py analysis [mixed|wrong|samples|blind|recorded [ROUNDS]]
        python perf/reports.py mutants [PROBLEMS_PER_FAMILY]
        python perf/reports.py reversed|held-out [PROBLEMS_PER_FAMILY]
        python perf/reports.py miscopied [train|test [SLIPS_PER_PROGRAM]]
 """
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -23,7 +24,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from harness import TEXT2OPT, WORKERS, side_by_side
+from harness import SHARED, TEXT2OPT, WORKERS, side_by_side
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
@@ -35,13 +36,17 @@ from tests.reports.rewrites import REWRITES
 from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.generation.program import standalone
+from text2opt.grading.extraction import extract_program
 from text2opt.grading.graders import open_grader
 from text2opt.grading.results import Result, Verdict
 from text2opt.grading.settings import GradingSettings
+from text2opt.labels import parse_label
 from text2opt.problem import Reference
 from text2opt.runs.folder import RESPONSES_COPY, RunFolder
+from text2opt.runs.loading import load_run
 
 BLIND_PROGRAMS = Path(__file__).resolve().parents[1] / "tests/generation/blind_programs"
+RECORDED = SHARED / "data/responses/gurobipy.jsonl"
 BROWSER_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
@@ -89,20 +94,56 @@ def speed(count: int = 10_000) -> None:
         print(f"  opened, filtered and a problem read in {elapsed:5.2f} s (target: 2)")
 
 
-def analysis(per_family: int = 10, rounds: int = 3) -> None:
-    """`report --analyse` against `grade`, on one reply to each problem, of which 30% are wrong."""
+def made_replies(per_family: int, samples: int, share_wrong: float) -> Iterator[dict]:
+    """Mutants, and right programs. These are in another formulation, if we have one."""
     random = Random(0)
+    for problem in first_of_each_family(per_family):
+        data = json.loads(problem["data"])
+        plain = [
+            m for m in made_mutants(problem) if m.style != "disguised" and m.problem is problem
+        ]
+        for sample in range(samples):
+            code = problem["solution"]
+            if random.random() < share_wrong:
+                code = random.choice(plain).code
+            elif has_rewrite(problem):
+                code = standalone(REWRITES[problem["category"]].code, data)
+            # A model's samples are seldom the very same text, which would be analysed only once.
+            yield {"id": problem["id"], "response": fenced(code + "\n#" * sample)}
+
+
+def blind_replies() -> Iterator[dict]:
+    for file in sorted(BLIND_PROGRAMS.glob("*-test-????.py")):
+        yield {"id": file.stem, "response": fenced(file.read_text())}
+
+
+def recorded_replies(dataset: Path) -> Iterator[dict]:
+    """Real replies. Their problems have no reference program, so a right reply serves as one."""
+    problems = {}
+    for row in map(json.loads, RECORDED.read_bytes().splitlines()):
+        code = f"data = {row['data']!r}\n{extract_program(row['response'])}"
+        label, found = parse_label(row["answer"]), row["expected_objective"]
+        if row["id"] in problems:
+            yield {"id": row["id"], "response": fenced(code)}
+        elif found is not None and any(math.isclose(found, value) for value in label.values):
+            problem = {"id": row["id"], "question": row["id"], "answer": found, "solution": code}
+            problems[row["id"]] = json.dumps(problem)
+    dataset.write_text("\n".join(problems.values()))
+
+
+def analysis(workload: str = "mixed", rounds: int = 5) -> None:
+    """`report --analyse` against `grade`, as commands, by the clock and by CPU time."""
     with tempfile.TemporaryDirectory() as folder:
-        file, run = Path(folder, "replies.jsonl"), Path(folder, "run")
-        with file.open("w") as replies:
-            for problem in first_of_each_family(per_family):
-                data, code = json.loads(problem["data"]), problem["solution"]
-                if random.random() < 0.3:
-                    plain = [m for m in made_mutants(problem) if m.style != "disguised"]
-                    code = random.choice([m for m in plain if m.problem is problem]).code
-                elif has_rewrite(problem):
-                    code = standalone(REWRITES[problem["category"]].code, data)
-                print(json.dumps({"id": problem["id"], "response": fenced(code)}), file=replies)
+        file, dataset, run = (Path(folder, n) for n in ("replies.jsonl", "problems.jsonl", "run"))
+        replies = {
+            "mixed": made_replies(10, 1, 0.3),
+            "wrong": made_replies(10, 1, 1.0),
+            "samples": made_replies(2, 8, 0.3),
+            "blind": blind_replies(),
+            "recorded": recorded_replies(dataset),
+        }[workload]
+        file.write_text("".join(json.dumps(reply) + "\n" for reply in replies))
+        options = ["--dataset", dataset] if dataset.exists() else []
         spent = {"grade": [], "report": []}
 
         def command(name: str, *arguments: object) -> None:
@@ -112,14 +153,18 @@ def analysis(per_family: int = 10, rounds: int = 3) -> None:
             subprocess.run([TEXT2OPT, name, *arguments], check=True, stdout=subprocess.DEVNULL)
             spent[name].append(sum(os.times()[2:4]) - start)
 
-        print(f"{len(file.read_text().splitlines())} replies, {WORKERS} cores")
         methods = {
-            "grade": partial(command, "grade", file, "-o", run),
-            "report --analyse (target: 1x)": partial(command, "report", run, "--analyse"),
+            "grade": partial(command, "grade", file, "-o", run, *options),
+            "report --analyse": partial(command, "report", run, "--analyse"),
         }
-        side_by_side(methods, rounds)
-    grading, analysing = map(statistics.median, spent.values())
-    print(f"  CPU: {grading:.1f} s and {analysing:.1f} s, {grading / analysing:.2f}x")
+        print(f"{workload}, {WORKERS} cores")
+        by_the_clock = side_by_side(methods, rounds).values()
+        results = load_run(run).results
+    print(f"  {len(results)} replies, of which {sum(not r.correct for r in results)} are wrong")
+    by_cpu = map(statistics.median, spent.values())
+    for name, (grading, analysing) in {"wall clock": by_the_clock, "CPU": by_cpu}.items():
+        share = f"{analysing / grading:.2f} of grading's time (target: at most 1)"
+        print(f"  {name:10} {analysing:5.2f} s against {grading:5.2f} s, {share}")
 
 
 def first_of_each_family(count: int) -> list[dict]:

@@ -90,7 +90,7 @@ class Family(ABC):
         return [frozenset(some) for count in (1, 2, 3) for some in combinations(rules, count)]
 
     def vet(self, data: Instance) -> None:  # noqa: B027
-        """Raise `UnprovedError` to reject a proved instance or twin for a reason of one's own."""
+        """Raise `text2opt.generation.outcomes.UnprovedError` to reject an instance or twin."""
 
     def mutants(self, data: Instance) -> list[Mutant]:
         """Return programs that each break one rule of the instance `data`.

@@ -127,9 +127,8 @@ def _prove_quadratic(model: gp.Model) -> Proof:
     gurobi_value = _gurobi(model)
     with suppress(UnprovedError):
         worst = gurobi_value + model.ModelSense * 10 * AGREEMENT * (abs(gurobi_value) + 1)
-        return _agreed(
-            gurobi_value, by_scip(model, worst=worst, quick=True).value, "scip", "gurobi"
-        )
+        quick = by_scip(model, worst=worst, quick=True)
+        return _agreed(gurobi_value, quick.value, "scip", "gurobi")
     return _agreed(gurobi_value, by_scip(model).value, "scip", "gurobi")
 
 
