@@ -8,14 +8,16 @@ python perf/reward.py soak [REQUESTS]  the server's memory, descriptors, process
 import asyncio
 import json
 import multiprocessing
+import os
 import random
 import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import aiohttp
@@ -29,10 +31,11 @@ from text2opt import SolverReward, compute_score
 from text2opt.benchmarks.bind import bind_row
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.benchmarks.generated import generated_rows
+from text2opt.benchmarks.loading import load_rows
 from text2opt.generation.recipe import Recipe
 
 PROBLEMS, GROUP = 8, 8
-VERL_PROCESSES, SAMPLES, CLIENTS = 8, 256, 256
+VERL_PROCESSES, CLIENTS = 8, 256
 ENDLESS = fenced("import gurobipy\nwhile True: pass")
 SMALL = {"num_sources": "3..4", "num_destinations": "4..5"}
 
@@ -80,40 +83,64 @@ async def as_openrlhf(url: str, reply: str, label: object) -> float | None:
     return None
 
 
-def one_a_call(rows: list[dict], server: Served, verl: list[ProcessPoolExecutor]) -> dict:
-    """The ways to score `SAMPLES` replies. The clients run on the same cores as the programs."""
-    batch = [rows[n * len(rows) // SAMPLES] for n in range(SAMPLES)]
-    pairs = [(fenced(f"{row['solution']}# {n}"), row["reference"]) for n, row in enumerate(batch)]
+@contextmanager
+def on_cores(cores: set[int]) -> Iterator[None]:
+    """Keep this thread, and the threads and processes that it starts, to `cores`."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def one_a_call(
+    rows: list[dict], server: Served, verl: list[ProcessPoolExecutor], client_cores: set[int]
+) -> dict:
+    """The ways to score a reply to each row. HTTP clients run on `client_cores`."""
+    pairs = [(fenced(f"{row['solution']}# {n}"), row["reference"]) for n, row in enumerate(rows)]
 
     def in_verl() -> list[float]:
         shares = [one.submit(verl_worker, pairs[n :: len(verl)]) for n, one in enumerate(verl)]
         return [reward for share in shares for reward in share.result()]
 
     async def in_openrlhf() -> list[float | None]:
-        return await asyncio.gather(*(as_openrlhf(server.url, *pair) for pair in pairs))
+        async def client(own: list[tuple[str, str]]) -> list[float | None]:
+            return [await as_openrlhf(server.url, *pair) for pair in own]
 
-    def checked(way):
+        shares = await asyncio.gather(*(client(pairs[n::CLIENTS]) for n in range(CLIENTS)))
+        return [reward for share in shares for reward in share]
+
+    def checked(way, cores=None):
         def run() -> None:
-            assert way() == [1] * SAMPLES
+            with on_cores(cores or os.sched_getaffinity(0)):
+                assert way() == [1] * len(rows)
 
         run()
         return run
 
+    columns = list(zip(*pairs, strict=True))
     return {
-        "batch reward": checked(lambda: SolverReward()(*zip(*pairs, strict=True))),
+        "batch reward": checked(lambda: SolverReward()(*columns)),
         f"compute_score, {len(verl)} processes": checked(in_verl),
-        "serve, as OpenRLHF asks": checked(lambda: asyncio.run(in_openrlhf())),
-        "serve, by url=": checked(lambda: SolverReward(url=server.url)(*zip(*pairs, strict=True))),
+        "serve, as OpenRLHF asks": checked(lambda: asyncio.run(in_openrlhf()), client_cores),
+        "serve, by url=": checked(lambda: SolverReward(url=server.url)(*columns), client_cores),
     }
 
 
 def workloads() -> dict[str, list[dict]]:
     rows = list(generated_rows([Recipe("transportation", seed=1, params=SMALL)], PROBLEMS))
     composed = [row for row in bundled_rows("composed") if row["difficulty"] == 1]
+    bind = list(load_rows("bind", "train"))
+    named = {
+        "Tiny, with the numbers in the program": (rows, 96),
+        "Tiny, with a twin": (list(map(bind_row, rows)), 48),
+        "bind, one of each family": (list({row["category"]: row for row in bind}.values()), 8),
+        "composed, level 1": (composed[:: len(composed) // PROBLEMS][:PROBLEMS], 16),
+    }
     return {
-        "Numbers in the program": rows,
-        "bind, with a twin": list(map(bind_row, rows)),
-        "composed, level 1": composed[:: len(composed) // PROBLEMS][:PROBLEMS],
+        title: [row for row in problems for _ in range(samples)]
+        for title, (problems, samples) in named.items()
     }
 
 
@@ -122,14 +149,18 @@ def verl_processes() -> list[ProcessPoolExecutor]:
     return [ProcessPoolExecutor(1, spawning) for _ in range(VERL_PROCESSES)]
 
 
-def speed(rounds: int = 5) -> None:
-    named, verl = workloads(), verl_processes()
+def speed(rounds: int = 3) -> None:
+    named, cores = workloads(), os.sched_getaffinity(0)
     for title in list(named)[:2]:
-        compare(title, named[title], rounds)
-    with served() as server:
-        for title, rows in named.items():
-            print(f"{title}: {SAMPLES} completions, one a call. The target is 0.80x")
-            side_by_side(one_a_call(rows, server, verl), rounds)
+        compare(title, named[title][:: len(named[title]) // PROBLEMS], rounds)
+    own = {max(cores)}
+    places = {"the programs' cores": (cores, cores), "a core of their own": (cores - own, own)}
+    for place, (grading, clients) in places.items():
+        with on_cores(grading), served() as server, ExitStack() as stack:
+            verl = list(map(stack.enter_context, verl_processes()))
+            for title, rows in named.items():
+                print(f"{title}, one a call, with HTTP clients on {place}. The target is 0.80x")
+                side_by_side(one_a_call(rows, server, verl, clients), rounds)
 
 
 async def loops(server: Served) -> None:

@@ -15,7 +15,7 @@ from tests.programs import fenced, worth
 from tests.serving import openrlhf_request, served
 from text2opt import InputError, SolverReward, Text2OptError
 from text2opt.files.problem_files import cache_files
-from text2opt.grading import reward_client
+from text2opt.grading import graders, reward_client
 from text2opt.integrations import reward_queue
 from text2opt.integrations.openrlhf import reply_in
 from text2opt.integrations.reward_server import serve
@@ -165,6 +165,31 @@ def test_a_slow_program_gets_the_full_limit_and_holds_nobody_up(monkeypatch):
         return [await task for task in asyncio.as_completed(tasks)]
 
     assert asyncio.run(in_order_of_ending()) == [(RIGHT, 1), (slow, 1)]
+
+
+def test_a_score_does_not_wait_for_the_slow_programs_queued_behind_it():
+    queue = reward_queue.RewardQueue(SolverReward(workers=1, timeout=2.5))
+    endless = fenced("import gurobipy, time\ntime.sleep(60)")
+
+    async def first_to_end():
+        replies = (RIGHT, *[endless] * 5)
+        tasks = [asyncio.create_task(queue.score(one, queue.admit(1), {})) for one in replies]
+        reward = (await tasks[0]).reward
+        await asyncio.sleep(0.01)
+        return reward, any(task.done() for task in tasks[1:])
+
+    try:
+        assert asyncio.run(first_to_end()) == (1, False)
+    finally:
+        queue.close()
+        graders._cached_grader.cache_clear()
+
+
+def test_headers_without_end_are_refused(url):
+    client = HTTPConnection(url.removeprefix("http://"))
+    with pytest.raises(ConnectionError):
+        client.request("GET", "/health", headers={"Padding": "x" * 2**25})
+    client.close()
 
 
 def test_a_token_is_demanded_and_fits_in_the_url(monkeypatch):

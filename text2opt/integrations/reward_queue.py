@@ -1,9 +1,12 @@
 """Schedules the samples of many clients, so that slow programs do not hold up quick ones."""
 
 import asyncio
+import threading
+from asyncio import Future
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from text2opt.errors import InputError
@@ -13,6 +16,7 @@ from text2opt.grading.reward_values import Score
 from text2opt.problem import Reference
 
 QUICK_SECONDS = 3.0
+_GATHERING_SECONDS = 0.05
 
 
 class RewardQueue:
@@ -74,15 +78,55 @@ def _own_limits(reference: Reference) -> tuple[float | None, float | None]:
 
 
 class _Lane:
+    """Scores samples on threads, in order of arrival.
+
+    CPU caches are cold after a program has run, which triples the cost of an HTTP exchange. So
+    while samples are queued behind them, scores go back to the event loop several at a time.
+    """
+
     def __init__(self, reward: SolverReward) -> None:
-        self._reward, self.grader = reward, reward.grader()
+        self.grader = reward.grader()
+        self._reward_with = lru_cache(maxsize=8)(partial(replace, reward))
         self._threads = ThreadPoolExecutor(self.grader.concurrency)
-        # Samples wait here, where a cancelled one frees its memory at once. Twice the number of
-        # threads are let through, so that a thread never waits for the event loop.
-        self._let_through = asyncio.Semaphore(2 * self.grader.concurrency)
+        self._backlog = 2 * self.grader.concurrency
+        self._lock = threading.Lock()
+        self._waiting: dict[Future[Score], tuple[SolverReward, str, Reference]] = {}
+        self._finished: list[tuple[Future[Score], Score | Exception]] = []
 
     async def score(self, reply: str, reference: Reference, options: dict[str, Any]) -> Score:
-        reward = replace(self._reward, **options)
-        async with self._let_through:
-            job = self._threads.submit(reward.score_all, [reply], [reference])
-            return (await asyncio.wrap_future(job))[0]
+        answer: Future[Score] = asyncio.get_running_loop().create_future()
+        self._waiting[answer] = self._reward_with(**options), reply, reference
+        self._threads.submit(self._work, answer)
+        try:
+            return await answer
+        finally:
+            self._waiting.pop(answer, None)  # a cancelled sample frees its memory at once
+
+    def _work(self, answer: Future[Score]) -> None:
+        if (sample := self._waiting.pop(answer, None)) is None:
+            return
+        reward, reply, reference = sample
+        outcome: Score | Exception
+        try:
+            (outcome,) = reward.score_all([reply], [reference])
+        except Exception as error:
+            outcome = error
+        with self._lock:
+            self._finished.append((answer, outcome))
+            is_first = len(self._finished) == 1
+        loop = answer.get_loop()
+        if len(self._waiting) < self._backlog:
+            loop.call_soon_threadsafe(self._deliver)
+        elif is_first:
+            loop.call_soon_threadsafe(loop.call_later, _GATHERING_SECONDS, self._deliver)
+
+    def _deliver(self) -> None:
+        with self._lock:
+            finished, self._finished = self._finished, []
+        for answer, outcome in finished:
+            if answer.cancelled():
+                continue
+            if isinstance(outcome, Exception):
+                answer.set_exception(outcome)
+            else:
+                answer.set_result(outcome)

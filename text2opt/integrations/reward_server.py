@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 import uvicorn
@@ -82,12 +83,16 @@ def serve(
     print(f"Serving on http://{name}:{listener.getsockname()[1]}/get_reward", flush=True)
     config = uvicorn.Config(
         service.app,
+        http="h11",  # httptools, which uvicorn prefers, takes headers of any length
         log_level="warning",
         backlog=max_queue,
         proxy_headers=False,
+        server_header=False,
+        date_header=False,
         timeout_graceful_shutdown=5,
     )
     # The command line collects rarely, but a closed connection is a cycle that may hold a request.
+    gc.freeze()
     gc.set_threshold(700)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
@@ -166,7 +171,7 @@ class _Service:
             if not hmac.compare_digest(_token_of(request), self._token):
                 raise HTTPException(401, f"give the server's {TOKEN_VARIABLE}")
         # A web page can reach loopback under its own site's name, or with a form's content type.
-        elif not _is_loopback(_host_of(request)):
+        elif not _names_loopback(request.headers.get("host", "")):
             raise HTTPException(403, "without a token, the server answers only as localhost")
         if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
             raise HTTPException(415, "the Content-Type must be application/json")
@@ -228,8 +233,9 @@ def _token_of(request: Request) -> bytes:
     return credentials.encode()
 
 
-def _host_of(request: Request) -> str:
-    return re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]")
+@lru_cache(maxsize=8)
+def _names_loopback(host_header: str) -> bool:
+    return _is_loopback(re.sub(r":\d+$", "", host_header).strip("[]"))
 
 
 def _is_loopback(host: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from text2opt.errors import InputError
 from text2opt.grading.results import Verdict
-from text2opt.grading.reward import SolverReward
+from text2opt.grading.reward import SolverReward, solver_reward
 from text2opt.grading.reward_values import Score
 
 _SETTINGS = tuple(field.name for field in fields(SolverReward))
@@ -33,7 +33,8 @@ def compute_score(
         raise InputError(
             f"compute_score has no setting {unknown[0]}; it has {', '.join(_SETTINGS)}."
         )
-    reward = SolverReward(**{name: settings[name] for name in _SETTINGS if name in settings})
+    given = {name: value for name, value in settings.items() if name in _SETTINGS}
+    reward = SolverReward(**given) if given else solver_reward
     if solution_strs is not None and ground_truths is not None:
         return list(map(verl_fields, reward.score_all(solution_strs, ground_truths)))
     if solution_str is None:
