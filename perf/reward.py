@@ -182,10 +182,10 @@ async def loops(server: Served) -> None:
     await asyncio.gather(*map(honest, range(count, CLIENTS)))
     print(f"{CLIENTS - count} other clients: {dict(outcomes)}")
     print(f"  waits: median {statistics.median(waits):.1f} s, longest {max(waits):.1f} s")
-    with suppress(TimeoutError):
+    try:
         rewards = await asyncio.wait_for(endless, 60)
         print(f"{count} loops: {dict(Counter(rewards))} in {time.perf_counter() - start:.0f} s")
-    if endless.cancelled():
+    except TimeoutError:
         print(f"{count} loops: not all had used up their time a minute later, and they hung up")
     assert set(outcomes) == {"right"}
 

@@ -5,17 +5,19 @@ how well their variables pair, and variables by how well their rows do.
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from text2opt.analysis.forms import Domain, Form, row_key, without_senses
 from text2opt.analysis.isomorphism import matching_columns
 
 Matrix = Any
-"""A SciPy sparse array."""
+"""A NumPy array, or a SciPy sparse one."""
 Features = list[set[Hashable]]
 
 _SHARPNESS = (3, 5, 8, 12, 20)
@@ -23,6 +25,20 @@ _FIRM_ROUNDS = 2
 _NEIGHBOUR_WEIGHT, _COST_WEIGHT = 2, 0.4
 _LEAST_COLUMN_SCORE, _LEAST_ROW_OVERLAP = 0.6, 0.55
 _MOST_PAIRS_FOR_A_FEATURE = 250_000
+_MOST_FOR_DENSE = 48
+"""With so few rows and variables, making a sparse array costs far more than multiplying it."""
+
+
+class Cells(NamedTuple):
+    """The entries of a matrix that are not 0."""
+
+    values: NDArray[np.float64]
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+    shape: tuple[int, int]
+
+
+Maker = Callable[[Cells], Matrix]
 
 
 class Alignment(NamedTuple):
@@ -38,28 +54,33 @@ def align(reference: Form, candidate: Form) -> Alignment:
         return Alignment({}, {})
     if exact := _ignoring_senses(reference, candidate):
         return exact
-    column_likeness, row_likeness = map(_likeness, _features(reference), _features(candidate))
-    column_likeness += _COST_WEIGHT * _likeness(_costs(reference), _costs(candidate))
-    ours, theirs = _signs(reference), _signs(candidate)
-    to_rows = [_unit_rows(sparse.hstack(signs)) for signs in (ours, theirs)]
-    to_columns = [_unit_rows(sparse.vstack(signs).T) for signs in (ours, theirs)]
+    sizes = (len(part) for form in (reference, candidate) for part in (form.columns, form.rows))
+    make = _dense if max(sizes) <= _MOST_FOR_DENSE else _sparse
+    likeness = partial(_likeness, make)
+    column_likeness, row_likeness = map(likeness, _features(reference), _features(candidate))
+    column_likeness += _COST_WEIGHT * likeness(_costs(reference), _costs(candidate))
+    ours, theirs = _signs(make, reference), _signs(make, candidate)
 
-    def overlap(through: list[Matrix], pairs: Matrix) -> Matrix:
-        return through[0] @ sparse.block_diag([pairs, pairs], "csr") @ through[1].T
+    def row_overlap(pairs: Cells) -> Matrix:
+        return ours.by_row @ make(_twice(pairs)) @ theirs.by_row.T
+
+    def column_scores_by(pairs: Cells) -> Matrix:
+        overlap = ours.by_column @ make(_twice(pairs)) @ theirs.by_column.T
+        return column_likeness + _NEIGHBOUR_WEIGHT * overlap
 
     column_scores = column_likeness
     for sharpness in _SHARPNESS:
-        row_overlap = overlap(to_rows, _softly_paired(column_scores, sharpness))
-        rows = _softly_paired(row_likeness + _NEIGHBOUR_WEIGHT * row_overlap, sharpness)
-        column_scores = column_likeness + _NEIGHBOUR_WEIGHT * overlap(to_columns, rows)
+        overlap = row_overlap(_softly_paired(column_scores, sharpness))
+        rows = _softly_paired(row_likeness + _NEIGHBOUR_WEIGHT * overlap, sharpness)
+        column_scores = column_scores_by(rows)
     for _ in range(_FIRM_ROUNDS):
         columns = _paired(column_scores, _LEAST_COLUMN_SCORE)
-        row_overlap = overlap(to_rows, columns)
-        scores = row_likeness + _NEIGHBOUR_WEIGHT * row_overlap
-        rows = _paired(scores.multiply(row_overlap >= _LEAST_ROW_OVERLAP), 0.1)
-        column_scores = column_likeness + _NEIGHBOUR_WEIGHT * overlap(to_columns, rows)
+        overlap = row_overlap(columns)
+        scores = row_likeness + _NEIGHBOUR_WEIGHT * overlap
+        rows = _paired(scores * (overlap >= _LEAST_ROW_OVERLAP), 0.1)
+        column_scores = column_scores_by(rows)
     return Alignment(
-        *(dict(zip(m.row.tolist(), m.col.tolist(), strict=True)) for m in (columns, rows))
+        *(dict(zip(m.rows.tolist(), m.columns.tolist(), strict=True)) for m in (columns, rows))
     )
 
 
@@ -105,7 +126,7 @@ def _features(form: Form) -> tuple[Features, Features]:
     return columns, rows
 
 
-def _likeness(ours: Features, theirs: Features) -> Matrix:
+def _likeness(make: Maker, ours: Features, theirs: Features) -> Matrix:
     """The cosine over the features that both models have, with rare ones counting most."""
     counts = [Counter(fact for facts in side for fact in facts) for side in (ours, theirs)]
     shared = [f for f in counts[0] if 0 < counts[0][f] * counts[1][f] <= _MOST_PAIRS_FOR_A_FEATURE]
@@ -118,60 +139,91 @@ def _likeness(ours: Features, theirs: Features) -> Matrix:
             (i, place[fact]) for i, facts in enumerate(side) for fact in facts if fact in place
         ]
         items, facts = np.array(cells, int).reshape(-1, 2).T
-        return _unit_rows(
-            sparse.coo_array((rarity[facts], (items, facts)), (len(side), len(shared)))
-        )
+        return make(_unit_rows(Cells(rarity[facts], items, facts, (len(side), len(shared)))))
 
     return vectors(ours) @ vectors(theirs).T
 
 
-def _signs(form: Form) -> list[Matrix]:
-    """Where the matrix is positive, and where it is negative."""
-    cells = [(i, j, a > 0) for i, row in enumerate(form.rows) for j, a in row.terms.items()]
-    rows, columns, positive = np.array(cells, int).reshape(-1, 3).T
-    either = np.array([can_be_complemented(form, j) for j in range(len(form.columns))])[columns]
-    shape = (len(form.rows), len(form.columns))
-    return [
-        sparse.coo_array((np.where(either, 0.5**0.5, positive == side), (rows, columns)), shape)
-        for side in (1, 0)
+class _Signs(NamedTuple):
+    """Where a model's matrix is positive, and beside that where it is negative."""
+
+    by_row: Matrix
+    by_column: Matrix
+
+
+def _signs(make: Maker, form: Form) -> _Signs:
+    height, width = len(form.rows), len(form.columns)
+    either = [can_be_complemented(form, j) for j in range(width)]
+    cells = [
+        (i, j, side, either[j])
+        for i, row in enumerate(form.rows)
+        for j, a in row.terms.items()
+        for side in ((0, 1) if either[j] else (a <= 0,))
     ]
+    rows, columns, sides, is_shared = np.array(cells, int).reshape(-1, 4).T
+    values = np.where(is_shared, 0.5**0.5, 1.0)
+    return _Signs(
+        make(_unit_rows(Cells(values, rows, columns + sides * width, (height, 2 * width)))),
+        make(_unit_rows(Cells(values, columns, rows + sides * height, (width, 2 * height)))),
+    )
 
 
-def _unit_rows(matrix: Matrix) -> Matrix:
-    matrix = sparse.csr_array(matrix)
-    matrix.eliminate_zeros()
-    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return matrix
+def _unit_rows(cells: Cells) -> Cells:
+    lengths = np.sqrt(np.bincount(cells.rows, cells.values**2))
+    return cells._replace(values=cells.values / lengths[cells.rows])
 
 
-def _softly_paired(scores: Matrix, sharpness: float) -> Matrix:
+def _twice(cells: Cells) -> Cells:
+    """The cells once for the positive half of `_Signs`, and once for the negative."""
+    values, rows, columns, (height, width) = cells
+    places = np.append(rows, rows + height), np.append(columns, columns + width)
+    return Cells(np.append(values, values), *places, (2 * height, 2 * width))
+
+
+def _softly_paired(scores: Matrix, sharpness: float) -> Cells:
     """Weight on the pairs that are near each other's best. Ties share it."""
-    cells = scores.tocoo()
-    axes = (cells.row, cells.col)
-    shortfall = np.zeros(cells.nnz)
-    for axis, size in zip(axes, cells.shape, strict=True):
+    values, rows, columns, shape = _cells(scores)
+    shortfall = np.zeros(len(values))
+    for axis, size in zip((rows, columns), shape, strict=True):
         best = np.zeros(size)
-        np.maximum.at(best, axis, cells.data)
-        shortfall += best[axis] - cells.data
+        np.maximum.at(best, axis, values)
+        shortfall += best[axis] - values
     weights = np.exp(-sharpness * shortfall)
     keep = weights > 0.05
-    weights, rows, columns = weights[keep], cells.row[keep], cells.col[keep]
+    weights, rows, columns = weights[keep], rows[keep], columns[keep]
     rivals = np.sqrt(np.bincount(rows, weights)[rows] * np.bincount(columns, weights)[columns])
-    return sparse.csr_array((weights / np.maximum(rivals, 1), (rows, columns)), cells.shape)
+    return Cells(weights / np.maximum(rivals, 1), rows, columns, shape)
 
 
-def _paired(scores: Matrix, least: float) -> Matrix:
+def _paired(scores: Matrix, least: float) -> Cells:
     """The best pairs first. Among equals, the order in which the programs made them decides."""
-    cells = scores.tocoo()
-    keep = cells.data >= least
-    rows, columns = cells.row[keep], cells.col[keep]
-    order = np.lexsort((columns, rows, -cells.data[keep].round(9)))
+    cells = _cells(scores)
+    keep = cells.values >= least
+    rows, columns = cells.rows[keep], cells.columns[keep]
+    order = np.lexsort((columns, rows, -cells.values[keep].round(9)))
     pairs: dict[int, int] = {}
     taken = set()
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
         if row not in pairs and column not in taken:
             pairs[row] = column
             taken.add(column)
-    places = np.array(list(pairs.items()), int).reshape(-1, 2).T
-    return sparse.coo_array((np.ones(len(pairs)), tuple(places)), cells.shape)
+    rows, columns = np.array(list(pairs.items()), int).reshape(-1, 2).T
+    return Cells(np.ones(len(pairs)), rows, columns, cells.shape)
+
+
+def _cells(matrix: Matrix) -> Cells:
+    if isinstance(matrix, np.ndarray):
+        rows, columns = matrix.nonzero()
+        return Cells(matrix[rows, columns], rows, columns, matrix.shape)
+    listed = matrix.tocoo()
+    return Cells(listed.data, listed.row, listed.col, listed.shape)
+
+
+def _dense(cells: Cells) -> Matrix:
+    matrix = np.zeros(cells.shape)
+    matrix[cells.rows, cells.columns] = cells.values
+    return matrix
+
+
+def _sparse(cells: Cells) -> Matrix:
+    return sparse.csr_array((cells.values, (cells.rows, cells.columns)), cells.shape)
