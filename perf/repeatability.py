@@ -34,7 +34,8 @@ def results(responses: Path, workers: int) -> list[dict]:
     with tempfile.TemporaryDirectory() as folder:
         command = [TEXT2OPT, "grade", responses, "-o", folder, "--workers", str(workers)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        lines = Path(folder, "results.jsonl").read_bytes().splitlines()
+        files = sorted(Path(folder).rglob("results.jsonl"))  # one for each model in the file
+        lines = [line for file in files for line in file.read_bytes().splitlines()]
     return [json.loads(line) | {"seconds": None} for line in lines]
 
 
