@@ -5,6 +5,7 @@ from text2opt.grading.settings import GradingSettings
 from text2opt.runs.folder import RunFolder
 
 _SETTINGS = {"command": "eval", "model": "m", "strategy": "direct", "dataset": "small.jsonl"}
+_SETTINGS["own_prompts"] = None  # Without it, a run is read as the first release's.
 
 
 def write_run(path, solved, count, *, label=10, cost=None, **settings):

@@ -74,6 +74,16 @@ def test_every_table_names_the_edition(tmp_path, monkeypatch):
         assert all("@sirl" in table for table in parts[1:] or parts), file
 
 
+def test_a_benchmark_that_cannot_be_downloaded_still_gets_its_scores(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXT2OPT_GITHUB_ENDPOINT", (tmp_path / "nothing").as_uri())
+    monkeypatch.setattr("text2opt.benchmarks.downloads._cache", lambda _: tmp_path / "cache")
+    write_run(tmp_path / "run", 1, 4, dataset="nl4opt")
+    made = text2opt.report(tmp_path / "run", tmp_path)
+    assert "25.0%" in repr(made)
+    assert "cannot be shown" in made.notices[0]
+    assert "Could not download" in made.notices[0]
+
+
 def test_runs_are_compared_only_within_a_benchmark(tmp_path, monkeypatch):
     monkeypatch.setattr("text2opt.reports.problems.load_rows", lambda *_, **__: [])
     for model in "ab":

@@ -13,7 +13,7 @@ from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.loading import fingerprint, load_rows
 from text2opt.benchmarks.rows import DIFFICULTY
 from text2opt.commands.earlier_runs import first_release_readings, is_first_release
-from text2opt.errors import InputError
+from text2opt.errors import Text2OptError
 from text2opt.files.memory_tables import MemoryTable
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.stored_results import StoredResult
@@ -62,7 +62,7 @@ class ProblemFinder:
             firsts.setdefault(result.id, result)
         try:
             rows, notice = self._rows(run, firsts)
-        except InputError as error:
+        except Text2OptError as error:
             rows, notice = {}, f"its problems cannot be shown; name them with `dataset=`. {error}"
         problems = {}
         for id, result in firsts.items():
