@@ -66,20 +66,26 @@ class Matrix:
         )
         return all((excess <= _TOLERANCE).all() for excess in excesses)
 
+    def pass_to(self, highs: Any, *, relaxed: bool = False) -> None:
+        """Load this model into `highs`. If `relaxed`, no variable need be whole."""
+        from highspy import MatrixFormat
+
+        highs.passModel(
+            *(len(self.cost), len(self.most), self.rows.nnz, int(MatrixFormat.kRowwise)),
+            *(self.sense, self.offset, self.cost, self.lower, self.upper, self.least, self.most),
+            *(self.rows.indptr, self.rows.indices, self.rows.data),
+            (self.whole & (not relaxed)).astype(np.int32),
+        )
+
     def relaxed_plan(self) -> Vector | None:
         """Return an optimal plan of the LP relaxation, or None if HiGHS finds none."""
-        from highspy import Highs, HighsModelStatus, MatrixFormat
+        from highspy import Highs, HighsModelStatus
 
         highs: Any = Highs()  # type: ignore[no-untyped-call]
         highs.setOptionValue("output_flag", False)
         highs.setOptionValue("parallel", "off")
         highs.setOptionValue("presolve", "off")
-        highs.passModel(
-            *(len(self.cost), len(self.most), self.rows.nnz, int(MatrixFormat.kRowwise)),
-            *(self.sense, self.offset, self.cost, self.lower, self.upper, self.least, self.most),
-            *(self.rows.indptr, self.rows.indices, self.rows.data),
-            np.zeros(len(self.cost), np.int32),
-        )
+        self.pass_to(highs, relaxed=True)
         highs.run()
         if highs.getModelStatus() != HighsModelStatus.kOptimal:
             return None

@@ -57,6 +57,10 @@ class Original:
             margin = model.ModelSense * 2 * (MARGIN * abs(answer) + 1e-5)
             enough, worst = answer - margin, answer + margin
             plan = self._plan_for(model)
+            if plan is not None and self._reprices(mutant, model):
+                value = np.dot(model.getAttr("Obj"), plan) + model.ObjCon
+                if model.ModelSense * (value - enough) <= 0:
+                    return True
             if plan is not None and not fits_pip_licence(model):
                 matrix = Matrix.of(model)
                 if matrix and _plainly_differs(matrix, np.array(plan), answer, enough):
@@ -69,10 +73,23 @@ class Original:
     @contextmanager
     def _build(self, mutant: str) -> Iterator[gp.Model]:
         """Build the model of `mutant`. Copying a model is far quicker than running code again."""
-        bench = self._bench
-        changes = None if _special_rows(bench) else patch(self._code, mutant)
+        changes = self._patch(mutant)
         with self._patched(changes) if changes else build(mutant, self.data) as model:
             yield model
+
+    def _patch(self, mutant: str) -> Patch | None:
+        return None if _special_rows(self._bench) else patch(self._code, mutant)
+
+    def _reprices(self, mutant: str, model: gp.Model) -> bool:
+        """Whether the mutant's `model` differs only in a linear objective, so plans fit both."""
+        changes, before = self._patch(mutant), self._rows_before
+        return (
+            changes is not None
+            and all(position is None for _, position in changes.steps)
+            and all(before[at] == before[at + 1] for at in changes.dropped)
+            and model.NumConstrs == before[-1]
+            and not (model.NumQNZs or _special_rows(model))
+        )
 
     def _patched(self, changes: Patch) -> gp.Model:
         """Run the patch on the bench, whose variables the names refer to, and then undo it."""

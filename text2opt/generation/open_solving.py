@@ -6,7 +6,10 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 import gurobipy as gp
+import numpy as np
+from gurobipy import GRB
 
+from text2opt.generation.matrix import Matrix
 from text2opt.generation.outcomes import (
     NODE_LIMIT,
     QUICK_NODES,
@@ -25,6 +28,8 @@ _HIGHS: dict[str, Status] = {
     "kSolutionLimit": "stopped",
 }
 _SCIP: dict[str, Status] = {**SCIP_STATUSES, "totalnodelimit": "stopped"}
+_PROBING = 1 << 15
+"""The bit of this presolve rule in HiGHS."""
 
 
 def is_quadratic(model: gp.Model) -> bool:
@@ -81,6 +86,7 @@ def by_highs(
     if quick:
         options |= {"mip_find_analytic_centre": False, "mip_allow_cut_separation_at_nodes": False}
         options |= {"mip_detect_symmetry": False, "mip_max_nodes": QUICK_NODES}
+        options["presolve_rule_off"] = _PROBING
         if not fits_pip_licence(model):
             options["presolve_mode"] = 2  # light
     if enough is not None:
@@ -90,8 +96,11 @@ def by_highs(
         options |= {"mip_heuristic_effort": 0.0, "mip_pool_soft_limit": 1}
     for name, setting in options.items():
         highs.setOptionValue(name, setting)
-    with _written(model) as path:
-        highs.readModel(path)
+    if matrix := Matrix.of(model):
+        matrix.pass_to(highs)
+    else:
+        with _written(model) as path:
+            highs.readModel(path)
     if start is not None and model.IsMIP:
         solution = HighsSolution()
         solution.col_value = list(start)
@@ -100,11 +109,10 @@ def by_highs(
     require_optimum(highs.getModelStatus().name, _HIGHS)
     if model.IsMIP and enough is None:
         # With whole values fixed, the integrality tolerance leaves no noise in the objective.
-        values = highs.getSolution().col_value
-        for column, kind in enumerate(highs.getLp().integrality_):
-            if kind == HighsVarType.kInteger:
-                highs.changeColIntegrality(column, HighsVarType.kContinuous)
-                highs.changeColBounds(column, round(values[column]), round(values[column]))
+        columns = np.flatnonzero(np.isin(model.getAttr("VType"), (GRB.BINARY, GRB.INTEGER)))
+        values, count = np.round(highs.getSolution().col_value)[columns], len(columns)
+        highs.changeColsIntegrality(count, columns, np.full(count, HighsVarType.kContinuous.value))
+        highs.changeColsBounds(count, columns, values, values)
         highs.run()
         if highs.getModelStatus() != HighsModelStatus.kOptimal:
             raise UnprovedError("the optimum rests on a solver tolerance")

@@ -46,6 +46,18 @@ _GUROBI: dict[int, Status] = {
     GRB.INF_OR_UNBD: "infeasible_or_unbounded",
     GRB.NODE_LIMIT: "stopped",
 }
+_NARROW_RANGE = 200
+"""A model whose coefficients lie within this factor of each other solves sooner unscaled."""
+
+
+class _Model(gp.Model):
+    """Adds linear rows by gurobipy's quicker route, which refuses every other kind."""
+
+    def addConstr(self, constr: Any, name: str = "") -> Any:  # noqa: N802
+        try:
+            return self.addLConstr(constr, name=name)
+        except gp.GurobiError:
+            return super().addConstr(constr, name)
 
 
 def optimum(code: str, data: Instance) -> float:
@@ -176,7 +188,7 @@ def _built(code: str, data: Instance) -> Iterator[dict[str, Any]]:
 
 def namespace(data: Instance) -> dict[str, Any]:
     """The globals in which a program's `statements` run."""
-    return {"data": data, "new_model": partial(gp.Model, env=_environment())}
+    return {"data": data, "new_model": partial(_Model, env=_environment())}
 
 
 def confirm(code: str, data: Instance, value: float | None) -> None:
@@ -221,16 +233,23 @@ def _gurobi_quickly(model: gp.Model, *, stops_early: bool = False) -> float:
     # One pass of presolve pays in a full proof of a linear model, and where rows are many.
     presolves = model.NumConstrs > 2.5 * model.NumVars or not (stops_early or is_quadratic(model))
     quick |= {"Presolve": int(presolves), "PrePasses": 1}
-    # Cuts pay only in a full proof over integers that are not binary.
-    if model.NumIntVars > model.NumBinVars and not stops_early:
-        quick |= {"Cuts": 1, "CutPasses": 3}
+    if model.NumIntVars > model.NumBinVars:
+        # Cuts pay only in a full proof over integers that are not binary.
+        quick |= {"Method": 0} if stops_early else {"Cuts": 1, "CutPasses": 3}
+    elif stops_early or is_quadratic(model):
+        quick["BranchDir"] = 1  # Saying yes first reaches a plan sooner.
+    if model.MaxCoeff <= _NARROW_RANGE * model.MinCoeff:
+        quick["ScaleFlag"] = 0
     full = {name: getattr(model.Params, name) for name in quick}
     for name, setting in quick.items():
         model.setParam(name, setting)
     model.optimize()
-    for name, setting in full.items():
-        model.setParam(name, setting)
-    if _GUROBI.get(model.Status) == "stopped" or model.Status == GRB.SUBOPTIMAL:
+    is_unsettled = _GUROBI.get(model.Status) == "stopped" or model.Status == GRB.SUBOPTIMAL
+    # A mutant's model is not used again.
+    if is_unsettled or not stops_early:
+        for name, setting in full.items():
+            model.setParam(name, setting)
+    if is_unsettled:
         model.reset(1)
         model.optimize()
     return _gurobi_value(model)

@@ -79,7 +79,7 @@ class ModifiedFacilityLocation(Family):
         instance = data.instance()
         try:
             with solved(self.program.solution(instance), instance) as model:
-                plan = {variable.VarName: variable.X for variable in model.getVars()}
+                plan = dict(zip(model.getAttr("VarName"), model.getAttr("X"), strict=True))
         except UnprovedError:
             # The draw will be rejected, so any plan will do.
             return dict(enumerate(data.facility_capacities))

@@ -1,6 +1,7 @@
 """Project scheduling with renewable resources, a choice of modes and a budget."""
 
 from dataclasses import replace
+from itertools import accumulate
 from typing import Annotated, ClassVar
 
 from text2opt.generation.families.rcpsp import checker
@@ -65,6 +66,8 @@ class ProjectScheduling(Family):
     def mutants(self, data: Instance) -> list[Mutant]:
         # Linked activities need no resource rows, but do once they are free to overlap.
         unlinked = self.program.solution(data).replace('data["precedences"]', "[]")
+        # No group need be larger than the smallest that can never run at once.
+        unlinked = unlinked.replace("len(activities) + 1", str(_most_at_once(data) + 2))
         return [
             replace(mutant, code=unlinked) if mutant.rule == "precedence" else mutant
             for mutant in super().mutants(data)
@@ -132,3 +135,12 @@ def _earliest_ends(data: ProjectData, order: list[int]) -> dict[int, int]:
         ]
         ends[i] = max(waits, default=0) + min(data.mode_durations[i])
     return ends
+
+
+def _most_at_once(data: Instance) -> int:
+    """A bound on how many activities can run together: those that need least, in any mode."""
+    counts = []
+    for r, capacity in enumerate(data["resource_capacities"]):
+        least = (min(need[r] for need in modes) for modes in data["mode_resource_requirements"])
+        counts.append(sum(total <= capacity for total in accumulate(sorted(least))))
+    return min(counts)
