@@ -3,8 +3,8 @@
 Usage: python perf/generation.py CHECKOUT [SMALL] [LARGE]
 
 It makes the first SMALL (20) test problems of each of the twelve families, and the first LARGE (5)
-of each family of `large`. That takes about three CPU-minutes. The two versions take turns family by
-family, so that a slow spell hits both.
+of each family of `large`. That takes about three CPU-minutes. The two versions take turns problem by
+problem, so that a slow spell hits both.
 """
 
 import hashlib
@@ -13,22 +13,25 @@ import os
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 
 def serve() -> None:
-    """Answer each request with the CPU time taken and a hash of the rows."""
+    """Answer each request with the CPU time that its next row took, and a hash of the row."""
     import highspy  # noqa: F401
     import pyscipopt  # noqa: F401
 
     from text2opt.benchmarks.generated import generated_rows
     from text2opt.generation.recipe import Recipe
 
+    rows = {}
     for request in sys.stdin:
         family, size, count = request.split()
         started = time.process_time()
-        rows = list(generated_rows([Recipe(family, "test", size)], int(count)))
-        digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+        if request not in rows:
+            rows[request] = generated_rows([Recipe(family, "test", size)], int(count))
+        digest = hashlib.sha256(json.dumps(next(rows[request])).encode()).hexdigest()
         print(time.process_time() - started, digest, flush=True)
 
 
@@ -48,14 +51,15 @@ def main(checkout: str, small: str = "20", large: str = "5") -> None:
         for size, count in (("small", small), ("large", large)):
             totals = [0.0, 0.0]
             for recipe in recipes("all", "test", size, 0, {}) if int(count) else ():
-                answers = []
-                for version in (before, now):
+                spent, digests = [0.0, 0.0], ([], [])
+                for _, (side, version) in product(range(int(count)), enumerate((before, now))):
                     print(recipe.family, size, count, file=version.stdin, flush=True)
-                    answers.append(version.stdout.readline().split())
-                (old, old_rows), (new, new_rows) = answers
-                totals = [totals[0] + float(old), totals[1] + float(new)]
-                same = "same rows" if old_rows == new_rows else "DIFFERENT ROWS"
-                report(f"  {recipe.family}", float(old), float(new), same)
+                    seconds, digest = version.stdout.readline().split()
+                    spent[side] += float(seconds)
+                    totals[side] += float(seconds)
+                    digests[side].append(digest)
+                same = "same rows" if digests[0] == digests[1] else "DIFFERENT ROWS"
+                report(f"  {recipe.family}", *spent, same)
             if int(count):
                 report(size, *totals)
 

@@ -19,13 +19,14 @@ def instances(name):
 
 def test_power_transmission_losses_are_a_real_part_of_the_objective():
     family = get_family("power_transmission")
-    assert all(0.01 <= family.loss_share(data) < 1 for data in instances("power_transmission")[:10])
+    for data in instances("power_transmission")[:10]:
+        assert 0.01 <= prove(family.program.solution(data), data).squared_share < 1
 
 
 def test_power_transmission_redraws_an_instance_with_small_losses(monkeypatch):
-    monkeypatch.setattr(power_transmission, "LEAST_LOSS_SHARE", 0.99)
+    monkeypatch.setattr(power_transmission.PowerTransmission, "least_squared_share", 0.99)
     monkeypatch.setattr(problems, "ATTEMPTS", 1)
-    with pytest.raises(problems.ShortfallError, match="losses are under 99%"):
+    with pytest.raises(problems.ShortfallError, match="quadratic terms are under 99%"):
         problems.draw_problem(Recipe("power_transmission", "test"), 0)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.families import DEFAULT_FAMILIES
-from text2opt.generation import open_solving, solving
+from text2opt.generation import open_solving, quick_settings, solving
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw
 from text2opt.generation.mutation import Original
@@ -149,7 +149,7 @@ def test_a_patch_follows_a_change_or_is_not_used(lines):
 def test_the_full_settings_decide_when_a_quick_attempt_runs_out_of_nodes(monkeypatch):
     row = bundled_rows("jssp")[0]
     data = json.loads(row["data"])
-    for module in (solving, open_solving):
+    for module in (quick_settings, open_solving):
         monkeypatch.setattr(module, "QUICK_NODES", 1)
     assert prove(get_family("jssp").program.solution(data), data).value == row["objective"]
 

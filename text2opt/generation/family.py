@@ -69,6 +69,8 @@ class Family(ABC):
     ill_conditioned: ClassVar[Collection[str]] = ()
     """Rules whose mutant Gurobi sometimes fails to solve, which rejects the draw. They get no
     shortcut, since that would keep such draws and change what a seed gives."""
+    least_squared_share: ClassVar[float | None] = None
+    """An instance is rejected if quadratic terms make up less than this share of its optimum."""
     layouts: ClassVar[Sequence[str]] = LAYOUTS
     bundled: ClassVar[Mapping[str, int]] = {"test": 50, "train": 100}
     perfect_attempts: ClassVar[int] = 40

@@ -87,7 +87,8 @@ def by_highs(
         options |= {"mip_find_analytic_centre": False, "mip_allow_cut_separation_at_nodes": False}
         options |= {"mip_detect_symmetry": False, "mip_max_nodes": QUICK_NODES}
         options["presolve_rule_off"] = _PROBING
-        if not fits_pip_licence(model):
+        is_tiny = model.NumNZs < 600 and model.NumIntVars == model.NumBinVars
+        if is_tiny or not fits_pip_licence(model):
             options["presolve_mode"] = 2  # light
     if enough is not None:
         options["objective_target"] = enough

@@ -38,6 +38,8 @@ class Proof:
     value: float
     proved_by: str
     confirmed_by: str
+    squared_share: float = 0.0
+    """How much of the value comes from the objective's quadratic terms."""
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ gives no patch, and the mutant is built in full.
 """
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -16,6 +18,9 @@ from text2opt.generation.program import SOLVE_LINE
 
 _FOLLOWED_CALLS = {"addConstr", "addConstrs", "setObjective"}
 _VARIABLE_ATTRIBUTES = {"lb", "ub", "vtype", "obj"}
+_MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
+"""Where a top-level statement may start."""
+_LAST_COMMENTS = re.compile(r"(?:\n[ \t]*(?:#.*)?)+\Z")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +56,15 @@ class Patch:
 def statements(code: str) -> tuple[Statement, ...]:
     """The statements of a program up to its solve. They get their model from `new_model`."""
     building = code.partition(SOLVE_LINE)[0].replace("gp.Model(", "new_model(")
-    lines, texts, done = building.splitlines(), [], 0
-    for node in ast.parse(building).body:
-        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        texts.append("\n".join(lines[max(done, first - 1) : node.end_lineno]))
-        done = node.end_lineno or 0
-    return tuple(_statement(text) for text in texts if text)
+    # Mutants share most statements, so each is parsed once, and no program is parsed whole.
+    found, text = [], ""
+    for piece in _MARGIN.split(building):
+        text += piece
+        with suppress(SyntaxError):  # The statement goes on, as in a string of several lines.
+            if statement := _LAST_COMMENTS.sub("", f"\n{text}").strip():
+                found.append(_statement(statement))
+            text = ""
+    return (*found, _statement(text)) if text else tuple(found)
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,8 @@
 """Draws problems until they are proved and certified, and streams them in order."""
 
 import gc
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ def draw_problem(recipe: Recipe, index: int) -> Problem:
             with _collector_paused(), closing(Original(solution, data)) as original:
                 caught = _certify(family, original, share)
                 proof = prove_solution(original.model, original.solution)
-            family.vet(data)
+            _vet(family, data, proof)
             shown = bind_text(sample)
             alike = (other for other in candidate.samples if bind_text(other) == shown)
             twin, twin_proof = _twin(family, alike, solution, proof.value)
@@ -144,14 +145,15 @@ def _certify(family: Family, original: Original, share: float) -> dict[str, bool
         raise UnprovedError("the optimum is 0, which an empty model also gets")
     mutants = family.mutants(original.data)
     caught = {mutant.rule: True for mutant in mutants}
-    tries, misses = _history(family)
-    # Mutants that have often survived go first, which rejects a draw sooner and changes no outcome.
-    for mutant in sorted(mutants, key=lambda m: (tries[m.rule] + 2) / (misses[m.rule] + 1)):
-        tries[mutant.rule] += 1
+    seconds, misses = _history(family)
+    # The cheapest ways to a rejection go first, which changes no outcome.
+    for mutant in sorted(mutants, key=lambda m: seconds[m.rule] / (misses[m.rule] + 0.1)):
+        started = time.process_time()
         if mutant.rule in family.ill_conditioned:
             is_caught = differ(optimum_in_full(mutant.code, original.data), original.solution.value)
         else:
             is_caught = original.is_changed_by(mutant.code)
+        seconds[mutant.rule] += time.process_time() - started
         if not is_caught:
             caught[mutant.rule] = False
             misses[mutant.rule] += 1
@@ -161,9 +163,15 @@ def _certify(family: Family, original: Original, share: float) -> dict[str, bool
 
 
 @cache
-def _history(family: Family) -> tuple[Counter[str], Counter[str]]:
-    """How often this process has tried each rule's mutant, and how often it was not caught."""
-    return Counter(), Counter()
+def _history(family: Family) -> tuple[dict[str, float], Counter[str]]:
+    """How long this process has spent on each rule's mutant, and how often it was not caught."""
+    return defaultdict(float), Counter()
+
+
+def _vet(family: Family, data: Instance, proof: Proof) -> None:
+    if (least := family.least_squared_share) and proof.squared_share < least:
+        raise UnprovedError(f"quadratic terms are under {least:.0%} of the objective")
+    family.vet(data)
 
 
 def _twin(
@@ -174,7 +182,7 @@ def _twin(
         try:
             with _collector_paused():
                 proof = prove(solution, data)
-            family.vet(data)
+            _vet(family, data, proof)
         except UnprovedError:
             continue
         if differ(proof.value, answer) and differ(proof.value, 0):

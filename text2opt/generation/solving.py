@@ -1,16 +1,18 @@
 """Solves our own programs in process, at gap 0. Other people's programs belong in the sandbox.
 
 Limits count nodes, never seconds, so that no outcome depends on the machine's load. A quick
-attempt that runs past `QUICK_NODES` is repeated with the full settings, and those decide.
+attempt that runs past its limit is repeated with the full settings, and those decide.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 import gurobipy as gp
+import numpy as np
 from gurobipy import GRB
 
 from text2opt.errors import Text2OptError
@@ -24,7 +26,6 @@ from text2opt.generation.open_solving import (
 from text2opt.generation.outcomes import (
     AGREEMENT,
     NODE_LIMIT,
-    QUICK_NODES,
     NoOptimumError,
     Plan,
     Proof,
@@ -34,6 +35,7 @@ from text2opt.generation.outcomes import (
 )
 from text2opt.generation.patches import statements
 from text2opt.generation.program import SOLVE_LINE
+from text2opt.generation.quick_settings import Settings, quick_attempts
 from text2opt.generation.schema import Instance
 from text2opt.solvers.record import Status
 
@@ -46,8 +48,6 @@ _GUROBI: dict[int, Status] = {
     GRB.INF_OR_UNBD: "infeasible_or_unbounded",
     GRB.NODE_LIMIT: "stopped",
 }
-_NARROW_RANGE = 200
-"""A model whose coefficients lie within this factor of each other solves sooner unscaled."""
 
 
 class _Model(gp.Model):
@@ -136,18 +136,20 @@ def _prove_quadratic(model: gp.Model) -> Proof:
     # SCIP approximates curves from outside, so Gurobi's digits are the cleaner. They depend on its
     # settings, so the label takes them from the full ones.
     model.reset()
-    gurobi_value = _gurobi(model)
-    with suppress(UnprovedError):
-        worst = gurobi_value + model.ModelSense * 10 * AGREEMENT * (abs(gurobi_value) + 1)
-        quick = by_scip(model, worst=worst, quick=True)
-        return _agreed(gurobi_value, quick.value, "scip", "gurobi")
-    return _agreed(gurobi_value, by_scip(model).value, "scip", "gurobi")
+    value = _gurobi(model)
+    try:
+        worst = value + model.ModelSense * 10 * AGREEMENT * (abs(value) + 1)
+        proof = _agreed(value, by_scip(model, worst=worst, quick=True).value, "scip", "gurobi")
+    except UnprovedError:
+        proof = _agreed(value, by_scip(model).value, "scip", "gurobi")
+    linear = model.ObjCon + float(np.dot(model.getAttr("Obj"), model.getAttr("X")))
+    return replace(proof, squared_share=1 - linear / value if value else 0.0)
 
 
-def _agreed(value: float, other: float, *solvers: str) -> Proof:
+def _agreed(value: float, other: float, proved_by: str, confirmed_by: str) -> Proof:
     if not math.isclose(value, other, rel_tol=AGREEMENT, abs_tol=AGREEMENT):
-        raise UnprovedError(f"{' and '.join(solvers)} disagree")
-    return Proof(_tidy(value), *solvers)
+        raise UnprovedError(f"{proved_by} and {confirmed_by} disagree")
+    return Proof(_tidy(value), proved_by, confirmed_by)
 
 
 def new_model() -> gp.Model:
@@ -227,29 +229,19 @@ def _tidy(value: float) -> float:
 def _gurobi_quickly(model: gp.Model, *, stops_early: bool = False) -> float:
     if not model.IsMIP:
         return _gurobi(model)
-    # On models this small, all these cost several times what branching does.
-    quick = dict.fromkeys(("Heuristics", "Symmetry", "Disconnected", "DegenMoves", "Cuts"), 0)
-    quick |= {"Method": 1, "SimplexPricing": 0, "VarBranch": 0, "NodeLimit": QUICK_NODES}
-    # One pass of presolve pays in a full proof of a linear model, and where rows are many.
-    presolves = model.NumConstrs > 2.5 * model.NumVars or not (stops_early or is_quadratic(model))
-    quick |= {"Presolve": int(presolves), "PrePasses": 1}
-    if model.NumIntVars > model.NumBinVars:
-        # Cuts pay only in a full proof over integers that are not binary.
-        quick |= {"Method": 0} if stops_early else {"Cuts": 1, "CutPasses": 3}
-    elif stops_early or is_quadratic(model):
-        quick["BranchDir"] = 1  # Saying yes first reaches a plan sooner.
-    if model.MaxCoeff <= _NARROW_RANGE * model.MinCoeff:
-        quick["ScaleFlag"] = 0
-    full = {name: getattr(model.Params, name) for name in quick}
-    for name, setting in quick.items():
-        model.setParam(name, setting)
-    model.optimize()
-    is_unsettled = _GUROBI.get(model.Status) == "stopped" or model.Status == GRB.SUBOPTIMAL
-    # A mutant's model is not used again.
-    if is_unsettled or not stops_early:
-        for name, setting in full.items():
+    full: Settings = {}
+    for settings in quick_attempts(model, stops_early=stops_early):
+        if full:
+            model.reset()
+        for name, setting in settings.items():
+            full.setdefault(name, getattr(model.Params, name))
             model.setParam(name, setting)
-    if is_unsettled:
+        model.optimize()
+        if is_settled := model.Status not in (GRB.NODE_LIMIT, GRB.SUBOPTIMAL):
+            break
+    for name, setting in full.items():
+        model.setParam(name, setting)
+    if not is_settled:
         model.reset(1)
         model.optimize()
     return _gurobi_value(model)

@@ -7,13 +7,10 @@ from typing import Annotated, ClassVar, Literal
 
 from text2opt.generation.families.power_transmission import checker
 from text2opt.generation.family import Draw, Family
-from text2opt.generation.outcomes import UnprovedError
 from text2opt.generation.program import Edit, Kind
-from text2opt.generation.schema import About, Data, Instance
-from text2opt.generation.solving import solved
+from text2opt.generation.schema import About, Data
 
 GENERATORS = 2
-LEAST_LOSS_SHARE = 0.01
 RESISTIVITIES = (1.68e-8, 2.65e-8, 2.82e-8, 3.28e-8)
 """Copper, and grades of aluminium."""
 
@@ -73,6 +70,7 @@ class PowerTransmission(Family):
         Edit("flow_squared", Kind.DERIVED, "flow[arc] ** 2", "flow[arc]"),
     )
     ill_conditioned = ("voltage_squared",)
+    least_squared_share = 0.01
     checker: ClassVar = checker
     plan_wording = """
         - `"lines"`: a list with one pair of nodes `[a, b]`, in either order, for each line that
@@ -142,12 +140,3 @@ class PowerTransmission(Family):
                 [p for p in pairs if p not in blocked and p[1] in consumers]
             )
         return data
-
-    def vet(self, data: Instance) -> None:
-        if self.loss_share(data) < LEAST_LOSS_SHARE:
-            raise UnprovedError(f"losses are under {LEAST_LOSS_SHARE:.0%} of the objective")
-
-    def loss_share(self, data: Instance) -> float:
-        with solved(self.program.solution(data), data) as model:
-            construction = sum(variable.Obj * variable.X for variable in model.getVars())
-            return 1 - construction / model.ObjVal
