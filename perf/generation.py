@@ -3,8 +3,8 @@
 Usage: python perf/generation.py CHECKOUT [SMALL] [LARGE]
 
 It makes the first SMALL (20) test problems of each of the twelve families, and the first LARGE (5)
-of each family of `large`. That takes about three CPU-minutes. The two versions take turns problem by
-problem, so that a slow spell hits both.
+of each family of `large`. That takes about three CPU-minutes. The two versions take turns
+problem by problem, so that a slow spell hits both.
 """
 
 import hashlib

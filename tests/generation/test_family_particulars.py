@@ -9,6 +9,7 @@ from text2opt.benchmarks.bundled import bundled_rows
 from text2opt.generation import problems
 from text2opt.generation.families import get_family, power_transmission
 from text2opt.generation.families.modified_facility_location import ALTERNATIVES
+from text2opt.generation.program import SOLVE_LINE
 from text2opt.generation.recipe import Recipe
 from text2opt.generation.solving import build, prove
 
@@ -48,8 +49,10 @@ def test_resource_allocation_has_a_mutant_that_drops_each_row():
     family = get_family("resource_allocation")
 
     def row_names(code, data):
-        with build(code, data) as model:
-            return {row.ConstrName for row in model.getConstrs()}
+        names = {"data": data}
+        exec(code.partition(SOLVE_LINE)[0], names)
+        names["model"].update()
+        return {row.ConstrName for row in names["model"].getConstrs()}
 
     for data in instances("resource_allocation")[:10]:
         rows = row_names(family.program.solution(data), data)

@@ -1,5 +1,5 @@
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 from random import Random
 
 import pytest
@@ -10,9 +10,11 @@ from text2opt.generation import open_solving, quick_settings, solving
 from text2opt.generation.families import get_family
 from text2opt.generation.family import Draw
 from text2opt.generation.mutation import Original
-from text2opt.generation.outcomes import NoOptimumError, Proof, Solution, UnprovedError
+from text2opt.generation.outcomes import NoOptimumError, Proof, Solution, UnprovedError, differ
 from text2opt.generation.patches import patch
+from text2opt.generation.problems import candidates
 from text2opt.generation.program import Edit, Kind, Program, standalone
+from text2opt.generation.recipe import Recipe
 from text2opt.generation.solving import prove
 
 CODE = """import gurobipy as gp
@@ -75,7 +77,7 @@ def test_the_solvers_follow_the_kind_and_size_of_model():
     quadratic = CODE.replace("3 * x[0]", "3 * x[0] - 0.3 * x[0] * x[0]")
     assert prove(CODE, {"n": 2}) == Proof(28, "highs", "gurobi")
     assert prove(CODE, {"n": 2001}) == Proof(28, "highs", "scip")
-    assert prove(quadratic, {"n": 2}) == Proof(14.5, "scip", "gurobi")
+    assert prove(quadratic, {"n": 2}) == Proof(14.5, "scip", "gurobi", pytest.approx(-7.5 / 14.5))
     with pytest.raises(UnprovedError, match="no second solver"):
         prove(quadratic, {"n": 201})
 
@@ -139,11 +141,67 @@ def test_a_patched_model_is_the_one_that_the_mutant_builds(name):
         "y = model.addVar(ub=4)\nmodel.update()\nmodel.addConstr(x[0] <= y.UB)",
         "model.addConstr(x[0] * x[0] <= 4)",
         "def f(m):\n    m.addConstr(x[0] <= 4)\nf(model)",
+        "model.addConstrs((x[i] * x[i] <= 4 for i in x), name='round')",
     ],
 )
 def test_a_patch_follows_a_change_or_is_not_used(lines):
     code = CODE.replace("model.setObjective", f"{lines}\nmodel.setObjective")
     assert_built_alike(code, {"n": 2}, [code.replace("4", "5"), CODE])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'a = len("""\nb = 1\n\n# c\n""")',
+        "a = [\n4,\n5][0]",
+        "a = 1 + \\\n3",
+        "if not data:\n    a = 1\n\n# or else\nelse:\n    a = 4",
+        "try:\n    a = data['none']\nexcept KeyError:\n    a = 4\nfinally:\n    pass",
+        "from functools import cache\n@cache\ndef f():\n    return 4\nelse_ = f(); a = else_",
+        "model.addConstrs((x[i] <= 4 for i in x), 'c')\nmodel.update()\n"
+        "a = model.getConstrByName('c[0]').RHS",
+    ],
+)
+def test_a_program_run_statement_by_statement_is_the_same_program(lines):
+    added = f"{lines}\nmodel.addConstr(x[0] <= a)\nmodel.setObjective"
+    code, whole = CODE.replace("model.setObjective", added), {"data": {"n": 2}}
+    exec(code, whole)
+    with solving.build(code, {"n": 2}) as model:
+        assert contents(model) == contents(whole["model"])
+
+
+@pytest.mark.parametrize("name", DEFAULT_FAMILIES)
+def test_the_shortcuts_judge_each_mutant_as_a_full_solve_does(name):
+    family = get_family(name)
+    # A raw draw, since every mutant of a bundled problem is caught.
+    for candidate in candidates(Recipe(name, "test"), 0):
+        data = next(candidate.samples).instance()
+        if (answer := optimum_or_none(code := family.program.solution(data), data)) is not None:
+            break
+    with closing(Original(code, data)) as original:
+        for mutant in family.mutants(data):
+            value = optimum_or_none(mutant.code, data)
+            is_changed = value is None or differ(value, answer)
+            assert original.is_changed_by(mutant.code) == is_changed, mutant.rule
+
+
+def optimum_or_none(code, data):
+    with suppress(NoOptimumError):
+        return solving.optimum(code, data)
+
+
+def test_the_quicker_forms_of_two_mutants_have_the_plain_forms_optima():
+    for name, rule, plain in (
+        ("rcpsp", "precedence", lambda data: data | {"precedences": []}),
+        ("vrptw", "kept_apart", lambda data: {k: data[k] for k in data if k != "kept_apart"}),
+    ):
+        family, found = get_family(name), []
+        for data in (json.loads(row["data"]) for row in bundled_rows(name)[:12]):
+            for mutant in (m for m in family.mutants(data) if m.rule == rule):
+                expected = solving.optimum(family.program.solution(plain(data)), plain(data))
+                found.append(solving.optimum(mutant.code, data) == pytest.approx(expected))
+        assert found
+        assert all(found)
 
 
 def test_the_full_settings_decide_when_a_quick_attempt_runs_out_of_nodes(monkeypatch):

@@ -37,6 +37,7 @@ class Original:
             self._variables_before.append(bench.NumVars if bench else 0)
         self._bench: gp.Model = self._names["model"]
         self._objective = self._bench.getObjective()
+        self._is_linear = not _has_special_rows(self._bench)
         self.model = self._bench.copy()
 
     def close(self) -> None:
@@ -78,7 +79,7 @@ class Original:
             yield model
 
     def _patch(self, mutant: str) -> Patch | None:
-        return None if _special_rows(self._bench) else patch(self._code, mutant)
+        return patch(self._code, mutant) if self._is_linear else None
 
     def _reprices(self, mutant: str, model: gp.Model) -> bool:
         """Whether the mutant's `model` differs only in a linear objective, so plans fit both."""
@@ -88,7 +89,7 @@ class Original:
             and all(position is None for _, position in changes.steps)
             and all(before[at] == before[at + 1] for at in changes.dropped)
             and model.NumConstrs == before[-1]
-            and not (model.NumQNZs or _special_rows(model))
+            and not (model.NumQNZs or _has_special_rows(model))
         )
 
     def _patched(self, changes: Patch) -> gp.Model:
@@ -112,7 +113,7 @@ class Original:
         for key, made, values in attributes:
             model.setAttr(key, model.getVars()[made], values)
         model.update()
-        if bench.NumConstrs > before[-1] or _special_rows(bench):
+        if bench.NumConstrs > before[-1] or _has_special_rows(bench):
             bench.remove(bench.getConstrs()[before[-1] :] + _special_rows(bench))
         if any(statement.sets_objective for statement, _ in changes.steps):
             bench.setObjective(self._objective, self.model.ModelSense)
@@ -126,6 +127,10 @@ class Original:
             return plan
         by_name = dict(zip(self.model.getAttr("VarName"), plan, strict=True))
         return [by_name.get(name, 0.0) for name in model.getAttr("VarName")]
+
+
+def _has_special_rows(model: gp.Model) -> bool:
+    return model.NumQConstrs + model.NumGenConstrs + model.NumSOS > 0
 
 
 def _special_rows(model: gp.Model) -> list[Any]:

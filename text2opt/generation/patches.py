@@ -16,7 +16,7 @@ from types import CodeType
 
 from text2opt.generation.program import SOLVE_LINE
 
-_FOLLOWED_CALLS = {"addConstr", "addConstrs", "setObjective"}
+_FOLLOWED_CALLS = {"addConstr", "addConstrs", "add_unnamed", "setObjective"}
 _VARIABLE_ATTRIBUTES = {"lb", "ub", "vtype", "obj"}
 _MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
 """Where a top-level statement may start."""
@@ -56,6 +56,8 @@ class Patch:
 def statements(code: str) -> tuple[Statement, ...]:
     """The statements of a program up to its solve. They get their model from `new_model`."""
     building = code.partition(SOLVE_LINE)[0].replace("gp.Model(", "new_model(")
+    if "getConstr" not in code:
+        building = building.replace("\nmodel.addConstrs(", "\nmodel.add_unnamed(")
     # Mutants share most statements, so each is parsed once, and no program is parsed whole.
     found, text = [], ""
     for piece in _MARGIN.split(building):

@@ -5,7 +5,7 @@ attempt that runs past its limit is repeated with the full settings, and those d
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -58,6 +58,11 @@ class _Model(gp.Model):
             return self.addLConstr(constr, name=name)
         except gp.GurobiError:
             return super().addConstr(constr, name)
+
+    def add_unnamed(self, constrs: Iterable[Any], name: str = "") -> None:
+        """As `addConstrs`, without the time that it spends on keys and names."""
+        for constr in constrs:
+            self.addConstr(constr)
 
 
 def optimum(code: str, data: Instance) -> float:
@@ -239,6 +244,8 @@ def _gurobi_quickly(model: gp.Model, *, stops_early: bool = False) -> float:
         model.optimize()
         if is_settled := model.Status not in (GRB.NODE_LIMIT, GRB.SUBOPTIMAL):
             break
+    if is_settled and stops_early:  # A mutant's model is not solved again.
+        return _gurobi_value(model)
     for name, setting in full.items():
         model.setParam(name, setting)
     if not is_settled:

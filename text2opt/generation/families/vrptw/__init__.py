@@ -1,5 +1,6 @@
 """Vehicle routing with time windows: serve every customer once, from one depot, at least cost."""
 
+from dataclasses import replace
 from itertools import combinations, product
 from math import ceil, dist
 from random import Random
@@ -7,8 +8,8 @@ from typing import Annotated, ClassVar
 
 from text2opt.generation.families.vrptw import checker
 from text2opt.generation.family import Draw, Family
-from text2opt.generation.program import Edit, Kind
-from text2opt.generation.schema import About, Data
+from text2opt.generation.program import Edit, Kind, Mutant
+from text2opt.generation.schema import About, Data, Instance
 
 NUMBERING = "Customers are numbered as in `customer_coordinates`, not by row of `time_windows`."
 
@@ -89,6 +90,17 @@ class VehicleRouting(Family):
                 route.append(following.pop(route[-1]))
         plan = {"routes": [[stop - 1 for stop in route] for route in routes]}
     """
+
+    def mutants(self, data: Instance) -> list[Mutant]:
+        # Marks that spread nowhere bind nothing, and a model that keeps them is quicker to build.
+        spreading = "for i, j in between_customers:\n    model.addConstr(\n        marked"
+        unmarked = self.program.solution(data).replace(
+            spreading, spreading.replace("between_customers", "[]")
+        )
+        return [
+            replace(mutant, code=unmarked) if mutant.rule == "kept_apart" else mutant
+            for mutant in super().mutants(data)
+        ]
 
     def sample(self, draw: Draw) -> RoutingData:
         """Limits are drawn tightly around arbitrary routes, so that each bars some better plan."""
