@@ -8,9 +8,26 @@ import numpy as np
 from gurobipy import GRB
 from numpy.typing import NDArray
 
+from text2opt.generation.outcomes import Plan
+
 Vector = NDArray[np.float64]
 
 _TOLERANCE = 1e-7
+
+
+def has_special_rows(model: gp.Model) -> bool:
+    """Return whether `model` has a quadratic, general or SOS constraint."""
+    return model.NumQConstrs + model.NumGenConstrs + model.NumSOS > 0
+
+
+def is_linear(model: gp.Model) -> bool:
+    """Return whether the objective and every constraint of `model` are linear."""
+    return not (model.NumQNZs or has_special_rows(model))
+
+
+def linear_value(model: gp.Model, plan: Plan) -> float:
+    """Return the objective of `plan`, without its quadratic terms."""
+    return float(np.dot(model.getAttr("Obj"), plan)) + model.ObjCon
 
 
 @dataclass(frozen=True)
@@ -31,7 +48,7 @@ class Matrix:
     @classmethod
     def of(cls, model: gp.Model) -> Self | None:
         """Return the arrays of `model`, or None if it has parts that they cannot express."""
-        if model.NumQNZs or model.NumQConstrs or model.NumGenConstrs or model.NumSOS:
+        if not is_linear(model):
             return None
         cost, lower, upper, kinds, senses, sides = (
             np.array(model.getAttr(name)) for name in ("Obj", "LB", "UB", "VType", "Sense", "RHS")

@@ -8,7 +8,7 @@ from typing import Any
 import gurobipy as gp
 import numpy as np
 
-from text2opt.generation.matrix import Matrix, Vector
+from text2opt.generation.matrix import Matrix, Vector, has_special_rows, is_linear, linear_value
 from text2opt.generation.open_solving import fits_pip_licence
 from text2opt.generation.outcomes import (
     MARGIN,
@@ -37,7 +37,7 @@ class Original:
             self._variables_before.append(bench.NumVars if bench else 0)
         self._bench: gp.Model = self._names["model"]
         self._objective = self._bench.getObjective()
-        self._is_linear = not _has_special_rows(self._bench)
+        self._is_patchable = not has_special_rows(self._bench)
         self.model = self._bench.copy()
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Original:
             enough, worst = answer - margin, answer + margin
             plan = self._plan_for(model)
             if plan is not None and self._reprices(mutant, model):
-                value = np.dot(model.getAttr("Obj"), plan) + model.ObjCon
+                value = linear_value(model, plan)
                 if model.ModelSense * (value - enough) <= 0:
                     return True
             if plan is not None and not fits_pip_licence(model):
@@ -79,7 +79,7 @@ class Original:
             yield model
 
     def _patch(self, mutant: str) -> Patch | None:
-        return patch(self._code, mutant) if self._is_linear else None
+        return patch(self._code, mutant) if self._is_patchable else None
 
     def _reprices(self, mutant: str, model: gp.Model) -> bool:
         """Whether the mutant's `model` differs only in a linear objective, so plans fit both."""
@@ -89,7 +89,7 @@ class Original:
             and all(position is None for _, position in changes.steps)
             and all(before[at] == before[at + 1] for at in changes.dropped)
             and model.NumConstrs == before[-1]
-            and not (model.NumQNZs or _has_special_rows(model))
+            and is_linear(model)
         )
 
     def _patched(self, changes: Patch) -> gp.Model:
@@ -113,7 +113,7 @@ class Original:
         for key, made, values in attributes:
             model.setAttr(key, model.getVars()[made], values)
         model.update()
-        if bench.NumConstrs > before[-1] or _has_special_rows(bench):
+        if bench.NumConstrs > before[-1] or has_special_rows(bench):
             bench.remove(bench.getConstrs()[before[-1] :] + _special_rows(bench))
         if any(statement.sets_objective for statement, _ in changes.steps):
             bench.setObjective(self._objective, self.model.ModelSense)
@@ -127,10 +127,6 @@ class Original:
             return plan
         by_name = dict(zip(self.model.getAttr("VarName"), plan, strict=True))
         return [by_name.get(name, 0.0) for name in model.getAttr("VarName")]
-
-
-def _has_special_rows(model: gp.Model) -> bool:
-    return model.NumQConstrs + model.NumGenConstrs + model.NumSOS > 0
 
 
 def _special_rows(model: gp.Model) -> list[Any]:

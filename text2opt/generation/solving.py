@@ -12,10 +12,10 @@ from functools import cache, partial
 from typing import Any
 
 import gurobipy as gp
-import numpy as np
 from gurobipy import GRB
 
 from text2opt.errors import Text2OptError
+from text2opt.generation.matrix import linear_value
 from text2opt.generation.open_solving import (
     by_highs,
     by_open_solver,
@@ -147,7 +147,7 @@ def _prove_quadratic(model: gp.Model) -> Proof:
         proof = _agreed(value, by_scip(model, worst=worst, quick=True).value, "scip", "gurobi")
     except UnprovedError:
         proof = _agreed(value, by_scip(model).value, "scip", "gurobi")
-    linear = model.ObjCon + float(np.dot(model.getAttr("Obj"), model.getAttr("X")))
+    linear = linear_value(model, model.getAttr("X"))
     return replace(proof, squared_share=1 - linear / value if value else 0.0)
 
 
