@@ -4,41 +4,26 @@ The first similarity scores come from shared numbers. Then, for several rounds, 
 how well their variables pair, and variables by how well their rows do.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable
-from functools import partial
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from text2opt.analysis.forms import Domain, Form, row_key, without_senses
+from text2opt.analysis.facts import Facts, facts_of, sides
+from text2opt.analysis.forms import Cells, Form, row_key, without_senses
 from text2opt.analysis.isomorphism import matching_columns
 
 Matrix = Any
 """A NumPy array, or a SciPy sparse one."""
-Features = list[set[Hashable]]
 
 _SHARPNESS = (3, 5, 8, 12, 20)
 _FIRM_ROUNDS = 2
 _NEIGHBOUR_WEIGHT, _COST_WEIGHT = 2, 0.4
-_LEAST_COLUMN_SCORE, _LEAST_ROW_OVERLAP = 0.6, 0.55
-_MOST_PAIRS_FOR_A_FEATURE = 250_000
-_MOST_FOR_DENSE = 48
-"""With so few rows and variables, making a sparse array costs far more than multiplying it."""
-
-
-class Cells(NamedTuple):
-    """The entries of a matrix that are not 0."""
-
-    values: NDArray[np.float64]
-    rows: NDArray[np.int64]
-    columns: NDArray[np.int64]
-    shape: tuple[int, int]
-
-
-Maker = Callable[[Cells], Matrix]
+_LEAST_COLUMN_SCORE, _LEAST_ROW_OVERLAP, _LEAST_WEIGHT = 0.6, 0.55, 0.05
+_MOST_PAIRS_FOR_A_FACT = 250_000
+_MOST_FOR_DENSE = 200
+"""With so few rows and variables, making sparse arrays of scores costs more than it saves."""
 
 
 class Alignment(NamedTuple):
@@ -54,18 +39,18 @@ def align(reference: Form, candidate: Form) -> Alignment:
         return Alignment({}, {})
     if exact := _ignoring_senses(reference, candidate):
         return exact
-    sizes = (len(part) for form in (reference, candidate) for part in (form.columns, form.rows))
-    make = _dense if max(sizes) <= _MOST_FOR_DENSE else _sparse
-    likeness = partial(_likeness, make)
-    column_likeness, row_likeness = map(likeness, _features(reference), _features(candidate))
-    column_likeness += _COST_WEIGHT * likeness(_costs(reference), _costs(candidate))
-    ours, theirs = _signs(make, reference), _signs(make, candidate)
+    is_small = max(*reference.cells.shape, *candidate.cells.shape) <= _MOST_FOR_DENSE
+    make = _dense if is_small else _sparse
+    alike = map(_likeness, facts_of(reference), facts_of(candidate))
+    column_likeness, row_likeness, cost_likeness = (m.toarray() if is_small else m for m in alike)
+    column_likeness += _COST_WEIGHT * cost_likeness
+    ours, theirs = _signs(reference), _signs(candidate)
 
     def row_overlap(pairs: Cells) -> Matrix:
-        return ours.by_row @ make(_twice(pairs)) @ theirs.by_row.T
+        return (theirs.by_row @ (ours.by_row @ make(_twice(pairs))).T).T
 
     def column_scores_by(pairs: Cells) -> Matrix:
-        overlap = ours.by_column @ make(_twice(pairs)) @ theirs.by_column.T
+        overlap = (theirs.by_column @ (ours.by_column @ make(_twice(pairs))).T).T
         return column_likeness + _NEIGHBOUR_WEIGHT * overlap
 
     column_scores = column_likeness
@@ -86,6 +71,8 @@ def align(reference: Form, candidate: Form) -> Alignment:
 
 def _ignoring_senses(reference: Form, candidate: Form) -> Alignment | None:
     """The exact alignment of two models that differ only in the senses of some rows."""
+    if _outline(reference) != _outline(candidate):
+        return None
     if not (columns := matching_columns(without_senses(reference), without_senses(candidate))):
         return None
     places = {row_key(row.terms, row.limit): k for k, row in enumerate(candidate.rows)}
@@ -93,55 +80,25 @@ def _ignoring_senses(reference: Form, candidate: Form) -> Alignment | None:
     return Alignment(columns, {i: places[key] for i, key in enumerate(keys) if key in places})
 
 
-def can_be_complemented(form: Form, j: int) -> bool:
-    """Whether variable `j` is a binary with no cost, which another model may write as `1 - x`."""
-    return form.columns[j].domain == Domain.BINARY and not form.columns[j].cost
+def _outline(form: Form) -> tuple[list[int], int]:
+    """The lengths of the different sets of variables that rows have, and the count of variables."""
+    return sorted(map(len, {frozenset(row.terms) for row in form.rows})), len(form.columns)
 
 
-def _costs(form: Form) -> Features:
-    """Each variable's cost as a feature, which identifies it even if its rows are missing."""
-    return [{f"{column.cost:.6g}"} if column.cost else set() for column in form.columns]
+def _likeness(ours: Facts, theirs: Facts) -> Matrix:
+    """The cosine over the facts that both models have, with rare ones counting most."""
+    known, places = np.unique(np.append(ours.codes, theirs.codes), return_inverse=True)
+    halves = np.split(places, [len(ours.codes)])
+    our_uses, their_uses = (np.bincount(half, minlength=len(known)) for half in halves)
+    pairs = our_uses * their_uses
+    is_shared = (pairs > 0) & (pairs <= _MOST_PAIRS_FOR_A_FACT)
+    rarity = np.log1p((ours.size + theirs.size) / (our_uses + their_uses))
 
+    def vectors(side: Facts, facts: Any) -> Matrix:
+        items, facts = side.items[is_shared[facts]], facts[is_shared[facts]]
+        return _sparse(_unit_rows(Cells(rarity[facts], items, facts, (side.size, len(known)))))
 
-def _features(form: Form) -> tuple[Features, Features]:
-    """For each variable and each row, facts that the scale of a row does not change."""
-    columns: Features = [{c.domain, ("cost", f"{abs(c.cost):.6g}")} for c in form.columns]
-    for pair, price in form.products.items():
-        for j in pair:
-            columns[j].add(("product", f"{price:.6g}"))
-    rows: Features = []
-    for row in form.rows:
-        scale, length = form.scale(row), len(row.terms)
-        switches = [a for j, a in row.terms.items() if form.columns[j].domain == Domain.BINARY]
-        switch = max(switches, key=abs, default=0.0) if len(switches) < length else 0.0
-        # With a big M, what counts is the limit when the switch is on.
-        limit = f"{(row.limit - max(switch, 0.0)) / scale + 0.0:.6g}"
-        facts: set[Hashable] = {length, ("limit", limit), ("raw", f"{row.limit / scale + 0.0:.6g}")}
-        for j, a in row.terms.items():
-            side = 0 if can_be_complemented(form, j) else 1 if a > 0 else -1
-            weight, reach = ("weight", f"{a / scale:.6g}"), ("reach", f"{row.limit / a + 0.0:.6g}")
-            facts |= {weight, reach}
-            columns[j] |= {("in", side, length), ("limit", side, limit), weight, reach}
-        rows.append(facts)
-    return columns, rows
-
-
-def _likeness(make: Maker, ours: Features, theirs: Features) -> Matrix:
-    """The cosine over the features that both models have, with rare ones counting most."""
-    counts = [Counter(fact for facts in side for fact in facts) for side in (ours, theirs)]
-    shared = [f for f in counts[0] if 0 < counts[0][f] * counts[1][f] <= _MOST_PAIRS_FOR_A_FEATURE]
-    place = {fact: position for position, fact in enumerate(shared)}
-    uses = np.array([counts[0][fact] + counts[1][fact] for fact in shared], float)
-    rarity = np.log1p((len(ours) + len(theirs)) / uses)
-
-    def vectors(side: Features) -> Matrix:
-        cells = [
-            (i, place[fact]) for i, facts in enumerate(side) for fact in facts if fact in place
-        ]
-        items, facts = np.array(cells, int).reshape(-1, 2).T
-        return make(_unit_rows(Cells(rarity[facts], items, facts, (len(side), len(shared)))))
-
-    return vectors(ours) @ vectors(theirs).T
+    return vectors(ours, halves[0]) @ vectors(theirs, halves[1]).T
 
 
 class _Signs(NamedTuple):
@@ -151,20 +108,14 @@ class _Signs(NamedTuple):
     by_column: Matrix
 
 
-def _signs(make: Maker, form: Form) -> _Signs:
-    height, width = len(form.rows), len(form.columns)
-    either = [can_be_complemented(form, j) for j in range(width)]
-    cells = [
-        (i, j, side, either[j])
-        for i, row in enumerate(form.rows)
-        for j, a in row.terms.items()
-        for side in ((0, 1) if either[j] else (a <= 0,))
-    ]
-    rows, columns, sides, is_shared = np.array(cells, int).reshape(-1, 4).T
-    values = np.where(is_shared, 0.5**0.5, 1.0)
+def _signs(form: Form) -> _Signs:
+    side, (height, width) = sides(form), form.cells.shape
+    halves, places = np.nonzero([side >= 0, side <= 0])
+    rows, columns = form.cells.rows[places], form.cells.columns[places]
+    values = np.where(side[places] == 0, 0.5**0.5, 1.0)
     return _Signs(
-        make(_unit_rows(Cells(values, rows, columns + sides * width, (height, 2 * width)))),
-        make(_unit_rows(Cells(values, columns, rows + sides * height, (width, 2 * height)))),
+        _sparse(_unit_rows(Cells(values, rows, columns + halves * width, (height, 2 * width)))),
+        _sparse(_unit_rows(Cells(values, columns, rows + halves * height, (width, 2 * height)))),
     )
 
 
@@ -188,9 +139,8 @@ def _softly_paired(scores: Matrix, sharpness: float) -> Cells:
         best = np.zeros(size)
         np.maximum.at(best, axis, values)
         shortfall += best[axis] - values
-    weights = np.exp(-sharpness * shortfall)
-    keep = weights > 0.05
-    weights, rows, columns = weights[keep], rows[keep], columns[keep]
+    keep = np.flatnonzero(shortfall < -math.log(_LEAST_WEIGHT) / sharpness)
+    weights, rows, columns = np.exp(-sharpness * shortfall[keep]), rows[keep], columns[keep]
     rivals = np.sqrt(np.bincount(rows, weights)[rows] * np.bincount(columns, weights)[columns])
     return Cells(weights / np.maximum(rivals, 1), rows, columns, shape)
 

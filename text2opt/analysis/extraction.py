@@ -57,6 +57,10 @@ class Structure(BaseModel):
             raise ValueError("its parts do not fit together")
         return self
 
+    def unsolved(self) -> Self:
+        """The model without its solution."""
+        return self.model_copy(update={"values": None, "objective": None})
+
 
 class Extractor:
     """Runs programs for their models, under `settings`. It is safe to share between threads."""
@@ -71,14 +75,17 @@ class Extractor:
     def __exit__(self, *_: object) -> None:
         self._sandbox.close()
 
-    def structure(self, code: str, case: Reference | None, *, solve: bool = True) -> Structure:
+    def structure(
+        self, code: str, case: Reference | None, *, solve: bool = True, optimum: float | None = None
+    ) -> Structure:
         """Run a program, and return the model of the solve that the grader judges.
 
         The program gets the data, the files and the entry of `case`, if there is one.
-        Without `solve`, a gurobipy program is stopped at its first model, which is not solved.
+        Without `solve`, a gurobipy program is stopped at its first model. That is solved only if
+        an `optimum` is given, and only until a solution is as good.
         Raises `UnreadableError` if no model comes back.
         """
-        outcome = self._run(code, case or Reference(), "solved" if solve else "built")
+        outcome = self._run(code, case or Reference(), "solved" if solve else "built", optimum)
         judged = _field(outcome.report, "solve")
         if outcome.breach:
             raise UnreadableError(outcome.breach.reason)
@@ -103,7 +110,11 @@ class Extractor:
         return kind if kind in _TYPES else None
 
     def _run(
-        self, code: str, case: Reference, wanted: Literal["solved", "built", "type"]
+        self,
+        code: str,
+        case: Reference,
+        wanted: Literal["solved", "built", "type"],
+        optimum: float | None = None,
     ) -> Outcome:
         imports = imported_names(code)
         if MINIZINC_TEXT in imports:
@@ -115,6 +126,7 @@ class Extractor:
             "entry": case.entry,
             "details": False,
             "wanted": wanted,
+            "optimum": optimum,
         }
         try:
             return self._sandbox.run(

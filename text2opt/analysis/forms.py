@@ -9,7 +9,12 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from text2opt.analysis.extraction import INFINITY, Structure
 
@@ -18,6 +23,9 @@ Terms = dict[int, float]
 _NOISE = 1e-11
 _MOST_FILL = 200_000
 _FAMILY = re.compile(r"[^\W\d]+")
+
+# A model has few distinct numbers, and looking one up is quicker than formatting it.
+_nine_digits = lru_cache(maxsize=4096)("{:.9g}".format)
 
 
 class Domain(StrEnum):
@@ -40,6 +48,11 @@ class Column(NamedTuple):
     """In the optimal solution; NaN if there is none."""
     fixed: float | None
 
+    @property
+    def can_be_complemented(self) -> bool:
+        """Whether it is a binary with no cost, which another model may write as `1 - x`."""
+        return self.domain == Domain.BINARY and not self.cost
+
 
 class Row(NamedTuple):
     """A constraint `terms <= limit`, where `terms` maps variables' positions to coefficients."""
@@ -50,6 +63,21 @@ class Row(NamedTuple):
     limit: float
     negated: bool = False
     """Its program wrote it as a lower limit."""
+
+
+class Cells(NamedTuple):
+    """The entries of a matrix that are not 0."""
+
+    values: NDArray[np.float64]
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+    shape: tuple[int, int]
+
+    def largest_by_row(self, sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Given a size for each cell, the largest in each row. It is 0 in an empty row."""
+        largest = np.zeros(self.shape[0])
+        np.maximum.at(largest, self.rows, sizes)
+        return largest
 
 
 @dataclass(frozen=True)
@@ -63,13 +91,16 @@ class Form:
     products: dict[tuple[int, int], float]
     unread: int
 
-    def scale(self, row: Row) -> float:
-        """The row's largest coefficient. A binary's is used only if there is no other kind.
-
-        So a change of big M does not change the scale.
-        """
-        plain = (a for j, a in row.terms.items() if self.columns[j].domain != Domain.BINARY)
-        return max(map(abs, plain), default=0.0) or max(map(abs, row.terms.values()), default=1.0)
+    @cached_property
+    def cells(self) -> Cells:
+        """The coefficients of the rows, in order."""
+        terms = [row.terms for row in self.rows]
+        return Cells(
+            np.fromiter(chain.from_iterable(map(dict.values, terms)), float),
+            np.arange(len(terms)).repeat(np.fromiter(map(len, terms), int)),
+            np.fromiter(chain.from_iterable(terms), int),
+            (len(terms), len(self.columns)),
+        )
 
 
 def family_of(name: str) -> str:
@@ -99,6 +130,9 @@ def without_fixed(form: Form) -> Form:
     }
     rows = []
     for row in form.rows:
+        if row.terms and fixed.keys().isdisjoint(row.terms):
+            rows.append(row)
+            continue
         limit = row.limit - sum(a * fixed[j] for j, a in row.terms.items() if j in fixed)
         terms = {j: a for j, a in row.terms.items() if j not in fixed}
         if terms or limit < -_NOISE:
@@ -111,14 +145,15 @@ def without_fixed(form: Form) -> Form:
 
 def row_key(terms: Terms, limit: float) -> Hashable:
     """A key that two rows share if one is a positive multiple of the other."""
-    size = max(map(abs, terms.values()), default=1.0)
-    return frozenset((j, f"{a / size:.9g}") for j, a in terms.items()), f"{limit / size + 0.0:.9g}"
+    size = max(map(abs, terms.values())) if terms else 1.0
+    scaled = [(j, _nine_digits(a / size)) for j, a in terms.items()]
+    return frozenset(scaled), _nine_digits(limit / size + 0.0)
 
 
 def reversed_row(row: Row) -> Row:
     """The row with its inequality the other way round."""
     terms = {j: -a for j, a in row.terms.items()}
-    return row._replace(terms=terms, limit=-row.limit, negated=not row.negated)
+    return Row(row.name, row.family, terms, -row.limit, not row.negated)
 
 
 def without_senses(form: Form) -> Form:
@@ -128,6 +163,8 @@ def without_senses(form: Form) -> Form:
 
 
 def _keeping(form: Form, kept: list[int]) -> Form:
+    if len(kept) == len(form.columns):
+        return form
     place = {j: new for new, j in enumerate(kept)}
     return replace(
         form,
@@ -165,9 +202,11 @@ class _Normaliser:
             self._products[min(i, j), max(i, j)] += weight
         self._constraints = []
         for name, entries, sense, limit in structure.rows:
-            terms: Terms = {}
-            for j, coefficient in entries:
-                _add(terms, j, coefficient)
+            terms = {j: a for j, a in entries if abs(a) > _NOISE}
+            if len(terms) < len(entries):  # a variable may be named twice
+                terms = {}
+                for j, coefficient in entries:
+                    _add(terms, j, coefficient)
             if abs(limit) < INFINITY:
                 self._constraints.append(_Constraint(name, terms, sense, limit))
         self._absorb_bounds()

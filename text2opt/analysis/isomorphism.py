@@ -5,7 +5,7 @@ entry by entry, so a yes is a proof.
 """
 
 import math
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,45 +33,55 @@ def matching_columns(first: Form, second: Form) -> dict[int, int] | None:
     """Each variable's partner in the second model, if the models are isomorphic."""
     if first.maximise != second.maximise or not are_close(first.constant, second.constant):
         return None
-    if first.unread or second.unread:
+    if first.unread or second.unread or _sizes(first) != _sizes(second):
         return None
-    (kinds, numbers, edges), (kinds_2, numbers_2, edges_2) = _graph(first), _graph(second)
-    size = len(kinds)
-    if (size, len(edges)) != (len(kinds_2), len(edges_2)):
-        return None
-    shifted = ((row + size, column + size, weight) for row, column, weight in edges_2)
-    both = np.array([*edges, *shifted]).reshape(-1, 3)
-    ends, weights = both[:, :2].astype(np.int64), _classes(both[:, 2])
-    start = _ranks(_classes([*numbers, *numbers_2]) * 16 + np.array([*kinds, *kinds_2], int))
-    search = _Search(size, ends, weights)
-    if not size:
+    ours, theirs = _graph(first), _graph(second)
+    if not (size := len(ours.kinds)):
         return {}
-    if not search.succeeds(start):
+    both = _Graph(
+        *map(np.concatenate, zip(ours, theirs._replace(ends=theirs.ends + size), strict=True))
+    )
+    search = _Search(size, both.ends, _classes(both.weights))
+    if not search.succeeds(_ranks(_classes(both.numbers) * 16 + both.kinds)):
         return None
     return dict(enumerate(search.partners[: len(first.columns)].tolist()))
 
 
-def _graph(form: Form) -> tuple[list[int], list[float], list[tuple[int, int, float]]]:
-    """A node for each variable, row and quadratic term: its kind and its number. Then the edges."""
+def _sizes(form: Form) -> tuple[int, ...]:
+    terms = sum(len(row.terms) for row in form.rows)
+    return len(form.columns), len(form.rows), len(form.products), terms
+
+
+class _Graph(NamedTuple):
+    """A node for each variable, row and quadratic term, and an edge for each use of a variable."""
+
+    kinds: Labels
+    numbers: NDArray[np.float64]
+    ends: Labels
+    weights: NDArray[np.float64]
+
+
+def _graph(form: Form) -> _Graph:
+    values, rows, columns, (height, width) = cells = form.cells
+    sizes = cells.largest_by_row(np.abs(values))
+    sizes[sizes == 0] = 1
     domains = list(Domain)
     kinds = [2 + 2 * domains.index(c.domain) + c.nonnegative for c in form.columns]
-    numbers = [column.cost for column in form.columns]
-    edges = []
-    for row in form.rows:
-        size = max(map(abs, row.terms.values()), default=1.0)
-        edges += [(len(kinds), j, a / size) for j, a in row.terms.items()]
-        kinds.append(0)
-        numbers.append(row.limit / size)
-    for pair, weight in form.products.items():
-        edges += [(len(kinds), j, 1.0) for j in pair]
-        kinds.append(1)
-        numbers.append(weight)
-    return kinds, numbers, edges
+    costs, limits = [c.cost for c in form.columns], [row.limit for row in form.rows]
+    factors = [(k, j) for k, pair in enumerate(form.products, width + height) for j in pair]
+    return _Graph(
+        np.array(kinds + [0] * height + [1] * len(form.products), int),
+        np.concatenate([costs, limits / sizes, list(form.products.values())]),
+        np.vstack(
+            [np.column_stack([rows + width, columns]), np.array(factors, int).reshape(-1, 2)]
+        ),
+        np.append(values / sizes[rows], np.ones(len(factors))),
+    )
 
 
-def _classes(numbers: Sequence[float] | NDArray[np.float64]) -> Labels:
+def _classes(numbers: NDArray[np.float64]) -> Labels:
     """The same label for numbers that differ only by rounding."""
-    values, where = np.unique(np.asarray(numbers, float), return_inverse=True)
+    values, where = np.unique(numbers, return_inverse=True)
     gaps = np.diff(values, prepend=values[:1]) > TOLERANCE * np.abs(values) + 1e-13
     return np.cumsum(gaps)[where]
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from text2opt.analysis.alignment import align, can_be_complemented
+from text2opt.analysis.alignment import align
 from text2opt.analysis.forms import Column, Form, Row, reversed_row, row_key
 
 _VIOLATION = 1e-5
@@ -68,8 +68,8 @@ class Overlay:
             j
             for j, votes in agreement.items()
             if votes < 0
-            and can_be_complemented(self.reference, j)
-            and can_be_complemented(self.candidate, columns[j])
+            and self.reference.columns[j].can_be_complemented
+            and self.candidate.columns[columns[j]].can_be_complemented
         }
 
     def is_broken(self, row: Row, point: Sequence[float]) -> bool:
@@ -84,6 +84,8 @@ class Overlay:
 
 def _are_opposite(ours: Row, theirs: Row) -> bool:
     """A reversed row is a different rule, and not the same rule with wrong numbers."""
+    if any(a * theirs.terms.get(j, 0.0) >= 0 for j, a in ours.terms.items()):
+        return False
     mirror = reversed_row(theirs)
     return row_key(ours.terms, ours.limit) == row_key(mirror.terms, mirror.limit)
 

@@ -2,21 +2,22 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import closing, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Literal
 
 from text2opt.analysis.analyst import NOT_COMPARED, Analyst, has_reference_program
+from text2opt.analysis.bundled_models import reference_key
 from text2opt.analysis.causes import Cause, Diagnosis, Note
 from text2opt.analysis.extraction import Extractor
+from text2opt.analysis.forks import map_in_forks
 from text2opt.analysis.plans import diagnose_plan
 from text2opt.commands.grade import Progress
 from text2opt.grading.results import Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.stored_results import StoredResult
 from text2opt.models.base import digest
-from text2opt.parallel import for_each
 from text2opt.reports.problems import ProblemDetails
 from text2opt.runs import schema
 from text2opt.runs.journal import Journal
@@ -48,14 +49,15 @@ class Diagnoses:
     def __init__(
         self, run: Run, problems: Mapping[str, ProblemDetails], programs: Mapping[Key, str]
     ) -> None:
-        self._file, self._problems, self._programs = run.path / ANALYSIS, problems, programs
+        self._file, self._programs = run.path / ANALYSIS, programs
+        self._rows = {id: problem.row for id, problem in problems.items() if problem.row}
         self.found: dict[Key, Diagnosis] = {}
         # By problem and then by key, since samples often repeat a program.
         self._open: defaultdict[str, dict[str, list[StoredResult]]] = defaultdict(dict)
         stored = _read(self._file)
         for id, results in run.scored.items():
             row = problems[id].row
-            basis = row and has_reference_program(row) and digest(row["solution"], row["reference"])
+            basis = row and has_reference_program(row) and reference_key(row)
             for result in results:
                 key, verdict = result.key, result.verdict
                 if result.checked_by == "plan":
@@ -78,29 +80,51 @@ class Diagnoses:
         groups = (alike for cases in self._open.values() for alike in cases.values())
         return sum(r.key not in self.found for alike in groups for r in alike)
 
-    def analyse(self, settings: GradingSettings, progress: Progress) -> None:
-        """Run each program again, and its problem's reference program, and compare their models."""
-        if not self._open:
-            return
-        is_writable = os.access(self._file.parent, os.W_OK)
-        with (
-            Extractor(settings) as extractor,
-            closing(Journal(self._file)) if is_writable else nullcontext() as journal,
-            progress(len(self._open), 0) as advance,
-        ):
+    def _keep(self, id: str, found: Mapping[str, Diagnosis], journal: Journal | None) -> None:
+        for case, alike in self._open.pop(id).items():
+            self.found.update({result.key: found[case] for result in alike})
+            if journal:
+                outcome = {"id": id, "cause": found[case].cause, "notes": found[case].notes}
+                journal.append({"format_version": 1, "key": case, **outcome})
 
-            def analyse_problem(id: str) -> None:
-                analyst = Analyst(extractor, self._problems[id].row or {})
-                for case, alike in self._open[id].items():
-                    found = analyst.diagnose(self._programs[alike[0].key], alike[0])
-                    self.found.update({result.key: found for result in alike})
-                    if journal:
-                        outcome = {"id": id, "cause": found.cause, "notes": found.notes}
-                        journal.append({"format_version": 1, "key": case, **outcome})
-                advance()
 
-            for_each(analyse_problem, self._open, settings.worker_count)
-        self._open.clear()
+def analyse(runs: Sequence[Diagnoses], settings: GradingSettings, progress: Progress) -> None:
+    """Run each program again, and compare its model with that of its problem's reference program.
+
+    The runs are taken together, so that each reference program is run once.
+    """
+    by_problem = defaultdict[str, list[tuple[Diagnoses, str]]](list)
+    for run in runs:
+        for id in run._open:
+            by_problem[reference_key(run._rows[id])].append((run, id))
+    if not by_problem:
+        return
+    extractor = Extractor(settings)
+
+    def diagnose(problem: str) -> tuple[str, dict[str, Diagnosis]]:
+        cases = {
+            case: (run._programs[alike[0].key], alike[0])
+            for run, id in by_problem[problem]
+            for case, alike in run._open[id].items()
+        }
+        run, id = by_problem[problem][0]
+        analyst = Analyst(extractor, run._rows[id])
+        # Failures come first, as the reference's solved model serves the passes too.
+        ordered = sorted(cases, key=lambda case: cases[case][1].correct)
+        return problem, {case: analyst.diagnose(*cases[case]) for case in ordered}
+
+    with ExitStack() as stack:
+        journals = {
+            run: stack.enter_context(closing(Journal(run._file)))
+            for run in runs
+            if run._open and os.access(run._file.parent, os.W_OK)
+        }
+        advance = stack.enter_context(progress(len(by_problem), 0))
+        outcomes = map_in_forks(diagnose, list(by_problem), settings.worker_count, extractor)
+        for problem, found in stack.enter_context(closing(outcomes)):
+            for run, id in by_problem[problem]:
+                run._keep(id, found, journals.get(run))
+            advance()
 
 
 def _read(file: Path) -> dict[str, Diagnosis]:

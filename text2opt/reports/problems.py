@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from text2opt.analysis.bundled_models import bundled_model
 from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.bind import bind_row, with_schema
 from text2opt.benchmarks.loading import fingerprint, load_rows
@@ -148,6 +149,8 @@ def find_types(problems: Iterable[ProblemDetails], settings: GradingSettings) ->
             reference = Reference.from_json(problem.row["reference"])
             if reference.model:
                 problem.type = "CP"
+            elif bundled := bundled_model(problem.row):
+                problem.type = bundled.type
             elif problem.row["solution"]:
                 key = problem.row["solution"], problem.row["reference"]
                 pending.setdefault(key, []).append(problem)

@@ -17,6 +17,7 @@ from text2opt.models.replay import CALLS
 from text2opt.reports import formats, tables
 from text2opt.reports.charts import Chart, accuracy_chart, gap_chart
 from text2opt.reports.comparison import UNLIKE_MACHINES, Comparison, compare, mark_unlike_machines
+from text2opt.reports.diagnoses import analyse
 from text2opt.reports.listing import CompressedTexts, listing
 from text2opt.reports.pages import render_page
 from text2opt.reports.problems import ProblemFinder, find_types
@@ -131,8 +132,7 @@ class Report:
 
     def analyse(self, progress: Progress = no_progress) -> None:
         """Run the programs that need it again, to compare their models with the reference's."""
-        for study in self.studies:
-            study.diagnoses.analyse(self._settings, progress)
+        analyse([study.diagnoses for study in self.studies], self._settings, progress)
 
     @property
     def unanalysed(self) -> int:

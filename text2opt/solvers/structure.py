@@ -4,6 +4,7 @@ It has servers of its own, so grading pays nothing for it.
 """
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import gurobipy as gp
@@ -19,6 +20,8 @@ INFINITY = 1e20
 INDICATOR_WEIGHT = 1e6
 """An indicator constraint is reported as a row with this big M."""
 
+_ROUNDING = 1e-9
+
 
 def prepare(*modules: str) -> Handler:
     """Prepare the server as `runner.prepare` does, and return a handler that reports the model."""
@@ -27,7 +30,7 @@ def prepare(*modules: str) -> Handler:
     def handle(job: dict[str, Any], report: Report) -> int:
         session.record = _record  # type: ignore[method-assign]
         if job["wanted"] != "solved":
-            stop = _report_type if job["wanted"] == "type" else _report_unsolved
+            stop = _report_type if job["wanted"] == "type" else _reporting_first(job["optimum"])
             gp.Model.optimize = stop  # type: ignore[method-assign,assignment]
         return run(job, report)
 
@@ -41,10 +44,22 @@ def _report_type(model: gp.Model, *_: Any, **__: Any) -> None:
     os._exit(0)
 
 
-def _report_unsolved(model: gp.Model, *_: Any, **__: Any) -> None:
-    model.update()
-    session.send({"solve": {"structure": _structure(model, is_solved=False)}})
-    os._exit(0)
+def _reporting_first(optimum: float | None) -> Callable[..., None]:
+    """A stand-in for `optimize`. It solves only to reach `optimum`, which needs no proof again."""
+    optimize = gp.Model.optimize
+
+    def report(model: gp.Model, *args: Any, **kwargs: Any) -> None:
+        model.update()
+        if optimum is not None:
+            model.Params.BestObjStop = optimum + model.ModelSense * _ROUNDING * abs(optimum)
+            with session.unwatched():
+                optimize(model, *args, **kwargs)
+        objective = model.ObjVal if optimum is not None and model.SolCount else None
+        structure = _structure(model, is_solved=objective is not None)
+        session.send({"solve": {"structure": structure, "objective": objective}})
+        os._exit(0)
+
+    return report
 
 
 def _record(model: object, solve: SolveRecord) -> None:
@@ -94,8 +109,7 @@ def _structure(model: gp.Model, is_solved: bool) -> dict[str, Any]:
 
 
 def _row(name: str, terms: gp.LinExpr, sense: str, limit: float) -> list[Any]:
-    places = range(terms.size())
-    entries = [[terms.getVar(k).index, terms.getCoeff(k)] for k in places]
+    entries = [(variable.index, coefficient) for coefficient, variable in terms.linTerms()]
     return [name, entries, sense, min(max(limit, -INFINITY), INFINITY)]
 
 
