@@ -8,6 +8,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from text2opt.analysis.facts import Facts, facts_of, sides
@@ -22,7 +23,7 @@ _FIRM_ROUNDS = 2
 _NEIGHBOUR_WEIGHT, _COST_WEIGHT = 2, 0.4
 _LEAST_COLUMN_SCORE, _LEAST_ROW_OVERLAP, _LEAST_WEIGHT = 0.6, 0.55, 0.05
 _MOST_PAIRS_FOR_A_FACT = 250_000
-_MOST_FOR_DENSE = 200
+_MOST_FOR_DENSE = 400
 """With so few rows and variables, making sparse arrays of scores costs more than it saves."""
 
 
@@ -46,24 +47,22 @@ def align(reference: Form, candidate: Form) -> Alignment:
     column_likeness += _COST_WEIGHT * cost_likeness
     ours, theirs = _signs(reference), _signs(candidate)
 
-    def row_overlap(pairs: Cells) -> Matrix:
-        return (theirs.by_row @ (ours.by_row @ make(_twice(pairs))).T).T
+    def row_overlap(columns: Cells) -> Matrix:
+        return _overlap(ours.by_row, make(_twice(columns)), theirs.by_row)
 
-    def column_scores_by(pairs: Cells) -> Matrix:
-        overlap = (theirs.by_column @ (ours.by_column @ make(_twice(pairs))).T).T
+    def column_scores_by(rows: Cells) -> Matrix:
+        overlap = _overlap(ours.by_column, make(_twice(rows)), theirs.by_column)
         return column_likeness + _NEIGHBOUR_WEIGHT * overlap
 
-    column_scores = column_likeness
+    rows = _paired(row_likeness, math.inf)  # none yet
     for sharpness in _SHARPNESS:
-        overlap = row_overlap(_softly_paired(column_scores, sharpness))
-        rows = _softly_paired(row_likeness + _NEIGHBOUR_WEIGHT * overlap, sharpness)
-        column_scores = column_scores_by(rows)
+        columns = _softly_paired(column_scores_by(rows), sharpness)
+        rows = _softly_paired(row_likeness + _NEIGHBOUR_WEIGHT * row_overlap(columns), sharpness)
     for _ in range(_FIRM_ROUNDS):
-        columns = _paired(column_scores, _LEAST_COLUMN_SCORE)
+        columns = _paired(column_scores_by(rows), _LEAST_COLUMN_SCORE)
         overlap = row_overlap(columns)
         scores = row_likeness + _NEIGHBOUR_WEIGHT * overlap
         rows = _paired(scores * (overlap >= _LEAST_ROW_OVERLAP), 0.1)
-        column_scores = column_scores_by(rows)
     return Alignment(
         *(dict(zip(m.rows.tolist(), m.columns.tolist(), strict=True)) for m in (columns, rows))
     )
@@ -131,15 +130,17 @@ def _twice(cells: Cells) -> Cells:
     return Cells(np.append(values, values), *places, (2 * height, 2 * width))
 
 
+def _overlap(ours: Matrix, pairs: Matrix, theirs: Matrix) -> Matrix:
+    return (theirs @ (ours @ pairs).T).T
+
+
 def _softly_paired(scores: Matrix, sharpness: float) -> Cells:
     """Weight on the pairs that are near each other's best. Ties share it."""
-    values, rows, columns, shape = _cells(scores)
-    shortfall = np.zeros(len(values))
-    for axis, size in zip((rows, columns), shape, strict=True):
-        best = np.zeros(size)
-        np.maximum.at(best, axis, values)
-        shortfall += best[axis] - values
-    keep = np.flatnonzero(shortfall < -math.log(_LEAST_WEIGHT) / sharpness)
+    margin = -math.log(_LEAST_WEIGHT) / sharpness
+    of_row, of_column = _largest(scores)
+    values, rows, columns, shape = _cells(scores, of_row - margin)
+    shortfall = of_row[rows] + of_column[columns] - 2 * values
+    keep = np.flatnonzero(shortfall < margin)
     weights, rows, columns = np.exp(-sharpness * shortfall[keep]), rows[keep], columns[keep]
     rivals = np.sqrt(np.bincount(rows, weights)[rows] * np.bincount(columns, weights)[columns])
     return Cells(weights / np.maximum(rivals, 1), rows, columns, shape)
@@ -147,10 +148,9 @@ def _softly_paired(scores: Matrix, sharpness: float) -> Cells:
 
 def _paired(scores: Matrix, least: float) -> Cells:
     """The best pairs first. Among equals, the order in which the programs made them decides."""
-    cells = _cells(scores)
-    keep = cells.values >= least
-    rows, columns = cells.rows[keep], cells.columns[keep]
-    order = np.lexsort((columns, rows, -cells.values[keep].round(9)))
+    cells = _cells(scores, np.full(scores.shape[0], least))
+    rows, columns = cells.rows, cells.columns
+    order = np.lexsort((columns, rows, -cells.values.round(9)))
     pairs: dict[int, int] = {}
     taken = set()
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
@@ -161,12 +161,24 @@ def _paired(scores: Matrix, least: float) -> Cells:
     return Cells(np.ones(len(pairs)), rows, columns, cells.shape)
 
 
-def _cells(matrix: Matrix) -> Cells:
+def _largest(matrix: Matrix) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The largest score in each row, and in each column."""
     if isinstance(matrix, np.ndarray):
-        rows, columns = matrix.nonzero()
+        return matrix.max(axis=1, initial=0), matrix.max(axis=0, initial=0)
+    cells = _cells(matrix, np.zeros(matrix.shape[0]))
+    turned = Cells(cells.values, cells.columns, cells.rows, cells.shape[::-1])
+    return cells.largest_by_row(cells.values), turned.largest_by_row(cells.values)
+
+
+def _cells(matrix: Matrix, least: NDArray[np.float64]) -> Cells:
+    """The positive cells that reach the `least` of their row."""
+    if isinstance(matrix, np.ndarray):
+        places = np.flatnonzero((matrix >= least[:, None]) & (matrix > 0))
+        rows, columns = np.divmod(places, matrix.shape[1])
         return Cells(matrix[rows, columns], rows, columns, matrix.shape)
     listed = matrix.tocoo()
-    return Cells(listed.data, listed.row, listed.col, listed.shape)
+    keep = listed.data >= least[listed.row]
+    return Cells(listed.data[keep], listed.row[keep], listed.col[keep], listed.shape)
 
 
 def _dense(cells: Cells) -> Matrix:
@@ -176,4 +188,6 @@ def _dense(cells: Cells) -> Matrix:
 
 
 def _sparse(cells: Cells) -> Matrix:
-    return sparse.csr_array((cells.values, (cells.rows, cells.columns)), cells.shape)
+    order = np.argsort(cells.rows, kind="stable")
+    starts = np.searchsorted(cells.rows[order], np.arange(cells.shape[0] + 1))
+    return sparse.csr_array((cells.values[order], cells.columns[order], starts), cells.shape)

@@ -145,10 +145,27 @@ def _compare(reference: Structure, candidate: Structure) -> _Comparison:
     pairs = [written] if sizes[0] == sizes[1] else [written, reduced]
     if any(are_isomorphic(*map(without_fixed, forms)) for forms in pairs[1:]):
         return _Comparison([], is_foreign=False)
-    if reference.unread or candidate.unread:
+    has_too_many = all(len(theirs.columns) > 2 * len(ours.columns) for ours, theirs in pairs)
+    if reference.unread or candidate.unread or has_too_many:
         return _Comparison([], is_foreign=True)
-    overlay = min((Overlay(*forms) for forms in pairs), key=_unpaired)
-    return _Comparison(find_differences(overlay), _is_foreign(overlay))
+    overlay = _closest(pairs)
+    is_foreign = _is_foreign(overlay)
+    return _Comparison([] if is_foreign else find_differences(overlay), is_foreign)
+
+
+def _closest(pairs: list[tuple[Form, Form]]) -> Overlay:
+    """The overlay that leaves least unpaired. A pair is not aligned if its sizes rule it out."""
+    likeliest = min(pairs, key=_least_unpaired)
+    first = Overlay(*likeliest)
+    rivals = (forms for forms in pairs if _least_unpaired(forms) <= _unpaired(first))
+    return min(
+        (first if forms is likeliest else Overlay(*forms) for forms in rivals), key=_unpaired
+    )
+
+
+def _least_unpaired(forms: tuple[Form, Form]) -> int:
+    ours, theirs = forms
+    return abs(len(ours.columns) - len(theirs.columns)) + abs(len(ours.rows) - len(theirs.rows))
 
 
 def _reduced(model: Structure, written: Form) -> Form:

@@ -27,12 +27,17 @@ def number_differences(overlay: Overlay) -> Iterator[Difference]:
     groups: defaultdict[tuple[str, str], list[_Cell]] = defaultdict(list)
     for family, cell in _objective_cells(overlay):
         groups[OBJECTIVE, family].append(cell)
+    unlike = {ours.family for ours, theirs in overlay.pairs if not _are_equal(ours, theirs)}
     for ours, theirs in overlay.pairs:
-        for family, cell in _row_cells(overlay, ours, theirs):
+        for family, cell in _row_cells(overlay, ours, theirs) if ours.family in unlike else ():
             groups[ours.family, family].append(cell)
     for (rows, variables), cells in groups.items():
         if changed := [cell for cell in cells if not are_close(cell.ours, cell.theirs)]:
             yield _difference(rows, variables, cells, changed)
+
+
+def _are_equal(ours: Row, theirs: Row) -> bool:
+    return ours.limit == theirs.limit and ours.terms == theirs.terms
 
 
 def _objective_cells(overlay: Overlay) -> Iterator[tuple[str, _Cell]]:
@@ -77,6 +82,8 @@ def _row_cells(overlay: Overlay, ours: Row, theirs: Row) -> Iterator[tuple[str, 
 
 def _scale(overlay: Overlay, ours: Row, theirs: Row) -> float:
     """The factor that makes most of the candidate's row agree with the reference's."""
+    if _are_equal(ours, theirs):
+        return 1.0
     ratios = [
         (a / theirs.terms[j], 1.0 if overlay.columns[j].domain == Domain.BINARY else 1.1)
         for j, a in ours.terms.items()

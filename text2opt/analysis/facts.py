@@ -77,5 +77,6 @@ def _facts(size: int, *kinds: tuple[Integers, ArrayLike]) -> Facts:
     kind = np.arange(len(kinds)).repeat([len(each) for each, _ in kinds])
     bits = (numbers + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
     rounded = ((bits + 2 ** (_NUMBER_BITS - 1)) >> _NUMBER_BITS).astype(int)
-    distinct = np.unique(items << _CODE_BITS | kind << _NUMBER_BITS | rounded)
+    listed = np.sort(items << _CODE_BITS | kind << _NUMBER_BITS | rounded)
+    distinct = listed[np.diff(listed, prepend=-1) > 0]
     return Facts(*np.divmod(distinct, 2**_CODE_BITS), size)

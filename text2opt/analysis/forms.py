@@ -5,8 +5,8 @@ Every row is an upper limit: an equality is two rows, and a bound is a row with 
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -22,6 +22,7 @@ Terms = dict[int, float]
 
 _NOISE = 1e-11
 _MOST_FILL = 200_000
+_SIGNS = {"<": (1,), ">": (-1,), "=": (1, -1)}
 _FAMILY = re.compile(r"[^\W\d]+")
 
 # A model has few distinct numbers, and looking one up is quicker than formatting it.
@@ -103,6 +104,7 @@ class Form:
         )
 
 
+@lru_cache(maxsize=4096)
 def family_of(name: str) -> str:
     """A name without its index: `supply` for `supply[3]` or `supply_3`."""
     found = _FAMILY.match(name)
@@ -223,12 +225,14 @@ class _Normaliser:
         self._constraints = [row for row in self._constraints if len(row.terms) != 1]
 
     def substitute_definitions(self, *, everywhere: bool) -> None:
+        if not (definitions := [row for row in self._constraints if row.sense == "="]):
+            return
         users = defaultdict(list)
         for row in (self._objective, *self._constraints):
             for k in row.terms:
                 users[k].append(row)
         squared, fill = {j for pair in self._products for j in pair}, 0
-        for definition in [row for row in self._constraints if row.sense == "="]:
+        for definition in definitions:
             j = self._defined_by(definition, squared)
             if j is None or not (everywhere or users[j] == [self._objective, definition]):
                 continue
@@ -253,6 +257,8 @@ class _Normaliser:
 
     def _defined_by(self, row: _Constraint, squared: set[int]) -> int | None:
         """A continuous variable whose lower bound the equality makes needless."""
+        if all(map(self._source.integer.__getitem__, row.terms)):
+            return None
         found = []
         for sign in (1, -1):
             # The least that `sign * (limit - terms)` can be, as a part for each term.
@@ -273,18 +279,12 @@ class _Normaliser:
 
     def finish(self) -> Form:
         rows: dict[object, Row] = {}
+        sharing = Counter(frozenset(constraint.terms) for constraint in self._constraints)
         for constraint in self._constraints:
-            for sign in {"<": (1,), ">": (-1,), "=": (1, -1)}[constraint.sense]:
-                terms = {j: sign * a for j, a in constraint.terms.items()}
-                limit, size = sign * constraint.limit, max(map(abs, terms.values()), default=1.0)
-                counted = (self._source.integer[j] and abs(a) == size for j, a in terms.items())
-                if terms and all(counted):
-                    limit = size * math.floor(limit / size + 1e-9)  # a count is a whole number
-                if limit < -_NOISE or any(a > 0 or self._lower[j] < 0 for j, a in terms.items()):
-                    name = constraint.name[:80]
-                    row = Row(name, family_of(name), terms, limit, sign < 0)
-                    rows.setdefault(row_key(terms, limit), row)
-        used = {j for row in rows.values() for j in row.terms} | self._objective.terms.keys()
+            may_repeat = sharing[frozenset(constraint.terms)] > 1
+            for row in self._rows(constraint):
+                rows.setdefault(row_key(row.terms, row.limit) if may_repeat else len(rows), row)
+        used = set(self._objective.terms).union(*(row.terms for row in rows.values()))
         products = {pair: weight for pair, weight in self._products.items() if weight}
         used |= {j for pair in products for j in pair}
         used |= {j for j, low in enumerate(self._lower) if low > self._upper[j]}
@@ -298,6 +298,20 @@ class _Normaliser:
             self._source.unread,
         )
         return _keeping(form, sorted(used))
+
+    def _rows(self, constraint: _Constraint) -> Iterator[Row]:
+        """The constraint as upper limits, without any that nonnegative variables always meet."""
+        name, given = constraint.name[:80], constraint.terms
+        sizes = set(map(abs, given.values()))
+        is_count = len(sizes) == 1 and all(map(self._source.integer.__getitem__, given))
+        for sign in _SIGNS[constraint.sense]:
+            terms = given if sign > 0 else {j: -a for j, a in given.items()}
+            limit = sign * constraint.limit
+            if is_count:
+                (size,) = sizes
+                limit = size * math.floor(limit / size + 1e-9)  # a count is a whole number
+            if limit < -_NOISE or any(a > 0 or self._lower[j] < 0 for j, a in terms.items()):
+                yield Row(name, family_of(name), terms, limit, sign < 0)
 
     def _column(self, j: int) -> tuple[Column, list[Row]]:
         """With the rows for those of its bounds that its domain does not already give."""

@@ -14,13 +14,11 @@ from text2opt.sandbox.server import Handler, Report
 from text2opt.solvers import runner
 from text2opt.solvers.record import SolveRecord
 from text2opt.solvers.session import Session, session
-from text2opt.solvers.structure_files import as_gurobi_model
+from text2opt.solvers.structure_files import as_gurobi_model, stop_at
 
 INFINITY = 1e20
 INDICATOR_WEIGHT = 1e6
 """An indicator constraint is reported as a row with this big M."""
-
-_ROUNDING = 1e-9
 
 
 def prepare(*modules: str) -> Handler:
@@ -45,13 +43,13 @@ def _report_type(model: gp.Model, *_: Any, **__: Any) -> None:
 
 
 def _reporting_first(optimum: float | None) -> Callable[..., None]:
-    """A stand-in for `optimize`. It solves only to reach `optimum`, which needs no proof again."""
+    """A stand-in for `optimize`. It solves only if it is given the `optimum` to reach."""
     optimize = gp.Model.optimize
 
     def report(model: gp.Model, *args: Any, **kwargs: Any) -> None:
         model.update()
         if optimum is not None:
-            model.Params.BestObjStop = optimum + model.ModelSense * _ROUNDING * abs(optimum)
+            stop_at(model, optimum)
             with session.unwatched():
                 optimize(model, *args, **kwargs)
         objective = model.ObjVal if optimum is not None and model.SolCount else None
@@ -80,7 +78,9 @@ def _structure(model: gp.Model, is_solved: bool) -> dict[str, Any]:
     def column(attribute: str) -> list[Any]:
         return list(model.getAttr(attribute, variables))
 
-    rows = [_row(c.ConstrName, model.getRow(c), c.Sense, c.RHS) for c in model.getConstrs()]
+    constraints = model.getConstrs()
+    names, senses, limits = (model.getAttr(a, constraints) for a in ("ConstrName", "Sense", "RHS"))
+    rows = list(map(_row, names, map(model.getRow, constraints), senses, limits))
     general = model.getGenConstrs()
     indicators = [c for c in general if c.GenConstrType == GRB.GENCONSTR_INDICATOR]
     rows += [row for constraint in indicators for row in _indicator_rows(model, constraint)]

@@ -10,6 +10,8 @@ import gurobipy as gp
 
 from text2opt.solvers.record import SolveRecord
 
+_ROUNDING, _SOLVERS_DIFFER = 1e-9, 1e-4
+
 
 def _write_ortools(solver: Any, path: str) -> None:
     """Write an OR-Tools model through gurobipy, since its own files keep only six digits."""
@@ -40,6 +42,13 @@ _WRITERS: dict[str, tuple[str, Callable[[Any, str], object]]] = {
 }
 
 
+def stop_at(model: gp.Model, optimum: float) -> None:
+    """Have the next solve end when it reaches an optimum that is known, and needs no proof."""
+    worse = model.ModelSense * max(abs(optimum), 1)
+    model.Params.BestObjStop = optimum + _ROUNDING * worse
+    model.Params.Cutoff = optimum + _SOLVERS_DIFFER * worse
+
+
 def as_gurobi_model(model: Any, solve: SolveRecord) -> gp.Model | None:
     """Return a solved gurobipy copy of `model`, or None if no copy has the optimum of `solve`."""
     packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
@@ -55,6 +64,7 @@ def as_gurobi_model(model: Any, solve: SolveRecord) -> gp.Model | None:
         copy.update()
     if solve["objective"] is None:
         return copy
+    stop_at(copy, solve["objective"])
     copy.optimize()
-    is_faithful = math.isclose(copy.ObjVal, solve["objective"], rel_tol=1e-4, abs_tol=1e-6)
+    is_faithful = math.isclose(copy.ObjVal, solve["objective"], rel_tol=_SOLVERS_DIFFER, abs_tol=1e-6)
     return copy if is_faithful else None
