@@ -81,8 +81,8 @@ class Extractor:
         """Run a program, and return the model of the solve that the grader judges.
 
         The program gets the data, the files and the entry of `case`, if there is one.
-        Without `solve`, a gurobipy program is stopped at its first model. That is solved only if
-        an `optimum` is given, and only until a solution is as good.
+        Without `solve`, the program is stopped at its first model. That is solved only if its
+        `optimum` is given, and the result has that optimum only if the model reaches it.
         Raises `UnreadableError` if no model comes back.
         """
         outcome = self._run(code, case or Reference(), "solved" if solve else "built", optimum)

@@ -57,6 +57,7 @@ def _watched(solve: Callable[[Any], None], *, relaxed: bool) -> Callable[[Any], 
         _override_settings(model)
         solver = "copt"
         copt_oversize.forget(model)
+        session.announce(model)
         try:
             solve(model)
         except coptpy.CoptError as error:

@@ -46,6 +46,7 @@ def _watched(run: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(run)
     def watched(model: Any) -> Any:
         _override_settings(model)
+        session.announce(model)
         code = run(model)
         outcome = model.getModelStatus().name
         if outcome == "kMemoryLimit":

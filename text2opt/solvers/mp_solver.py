@@ -77,6 +77,7 @@ def _watched(self: Any, parameters: Any = None) -> int:
     solver = re.split(r"[ :]", self.SolverVersion())[0].lower()
     if solver == "cp-sat":
         _set_threads(self, session.threads(vars(self).get(_THREADS)))
+    session.announce(self)
     code: int = _solve(self, parameters)
     variables, objective = self.variables(), self.Objective()
     has_objective = any(map(objective.GetCoefficient, variables))

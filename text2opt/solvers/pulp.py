@@ -94,6 +94,7 @@ def _on_cbc(named: Any, model: Any, **options: Any) -> Any:
     )
     if session.own_settings:
         cbc.options, cbc.optionsDict = named.options, cbc.optionsDict | named.optionsDict
+    session.announce(model)
     code = cbc.solve_CBC(model, **options)
     status = _CBC_STATUSES.get(cbc.outcome[0], "stopped")
     # CBC writes the objective in full, but each variable to only eight digits.
@@ -115,6 +116,7 @@ def _on_highs(named: Any, model: Any, **options: Any) -> Any:
         highs.optionsDict = {name: value for name, value in own if not _OUR_SETTING.match(name)}
     elif not isinstance(named, pulp.HiGHS_CMD):
         session.stand_in_for(named.name)
+    session.announce(model)
     with session.unwatched():  # highspy's adapter would see a negated objective with no constant
         code = _solve_with_highs(highs, model)
     status = HIGHS_STATUSES.get(model.solverModel.getModelStatus().name, "stopped")

@@ -91,6 +91,7 @@ class _StandIn:
             options = stop.highs_options | options
         if not is_highs:
             session.stand_in_for(self.name)
+        session.announce(model)
         with session.unwatched():
             answer, objective = _solve(model, self.name, options)
         session.note(

@@ -62,6 +62,7 @@ def _watch(model: Model, optimize: Callable[[], None]) -> None:
     variables = model.getVars()
     has_objective = any(variable.getObj() for variable in variables)
     shape = Shape(len(variables), model.getNConss(transformed=False), has_objective)
+    session.announce(model)
     optimize()
     session.note(
         model,

@@ -57,6 +57,8 @@ class Session:
         self.has_stood_in = False
         """If so, the program's end must be reported, to withdraw what `stand_in_for` sent."""
         self.send: Callable[[Any], None] = _discard
+        self.before_solve: Callable[[Any], None] = _discard
+        """Gets each model that is announced."""
         self._watching = True
         self._answer: SolveRecord | None = None
         self._last_was_kept = False
@@ -86,6 +88,11 @@ class Session:
     def threads(self, asked: int | None) -> int:
         """The threads for a solve: one, unless the program's settings stand and ask for more."""
         return max(asked or 1, 1) if self.own_settings else 1
+
+    def announce(self, model: object) -> None:
+        """Say that `model` is about to be solved. A report's analysis may need no more of it."""
+        if self._watching:
+            self.before_solve(model)
 
     def recording(self) -> AbstractContextManager[None]:
         """Wrap the reading of a finished solve. Errors in it are suppressed if a plan is judged."""

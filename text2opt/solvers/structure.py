@@ -4,7 +4,7 @@ It has servers of its own, so grading pays nothing for it.
 """
 
 import os
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import gurobipy as gp
@@ -14,11 +14,13 @@ from text2opt.sandbox.server import Handler, Report
 from text2opt.solvers import runner
 from text2opt.solvers.record import SolveRecord
 from text2opt.solvers.session import Session, session
-from text2opt.solvers.structure_files import as_gurobi_model, stop_at
+from text2opt.solvers.structure_files import gurobi_copy, solved_copy
 
 INFINITY = 1e20
 INDICATOR_WEIGHT = 1e6
 """An indicator constraint is reported as a row with this big M."""
+
+_ROUNDING, _LEEWAY = 1e-9, 1e-4
 
 
 def prepare(*modules: str) -> Handler:
@@ -27,9 +29,10 @@ def prepare(*modules: str) -> Handler:
 
     def handle(job: dict[str, Any], report: Report) -> int:
         session.record = _record  # type: ignore[method-assign]
-        if job["wanted"] != "solved":
-            stop = _report_type if job["wanted"] == "type" else _reporting_first(job["optimum"])
-            gp.Model.optimize = stop  # type: ignore[method-assign,assignment]
+        if job["wanted"] == "type":
+            gp.Model.optimize = _report_type  # type: ignore[method-assign,assignment]
+        elif job["wanted"] == "built":
+            _end_at_first_model(job["optimum"])
         return run(job, report)
 
     return handle
@@ -42,14 +45,12 @@ def _report_type(model: gp.Model, *_: Any, **__: Any) -> None:
     os._exit(0)
 
 
-def _reporting_first(optimum: float | None) -> Callable[..., None]:
-    """A stand-in for `optimize`. It solves only if it is given the `optimum` to reach."""
+def _end_at_first_model(optimum: float | None) -> None:
+    """Have the program end with a report of its first model. That is solved given an `optimum`."""
     optimize = gp.Model.optimize
 
     def report(model: gp.Model, *args: Any, **kwargs: Any) -> None:
-        model.update()
         if optimum is not None:
-            stop_at(model, optimum)
             with session.unwatched():
                 optimize(model, *args, **kwargs)
         objective = model.ObjVal if optimum is not None and model.SolCount else None
@@ -57,13 +58,28 @@ def _reporting_first(optimum: float | None) -> Callable[..., None]:
         session.send({"solve": {"structure": structure, "objective": objective}})
         os._exit(0)
 
-    return report
+    def report_own(model: gp.Model, *args: Any, **kwargs: Any) -> None:
+        model.update()
+        if optimum is not None:  # grading has proved it, so it need only be reached
+            worse = model.ModelSense * max(abs(optimum), 1)
+            model.Params.BestObjStop = optimum + _ROUNDING * worse
+            model.Params.Cutoff = optimum + _LEEWAY * worse
+        report(model, *args, **kwargs)
+
+    def report_copy(model: object) -> None:
+        """A copy is solved to the end, as only its optimum shows that the file lost nothing."""
+        with suppress(Exception):
+            if (copy := gurobi_copy(model)) is not None:
+                report(copy)
+
+    gp.Model.optimize = report_own  # type: ignore[method-assign]
+    session.before_solve = report_copy
 
 
 def _record(model: object, solve: SolveRecord) -> None:
     del session.record  # a copy that is solved on the way is not the program's solve
     try:
-        readable = model if isinstance(model, gp.Model) else as_gurobi_model(model, solve)
+        readable = model if isinstance(model, gp.Model) else solved_copy(model, solve)
         structure = None if readable is None else _structure(readable, solve["status"] == "optimal")
     except Exception:  # the program must carry on as it did when it was graded
         structure = None

@@ -10,8 +10,6 @@ import gurobipy as gp
 
 from text2opt.solvers.record import SolveRecord
 
-_ROUNDING, _SOLVERS_DIFFER = 1e-9, 1e-4
-
 
 def _write_ortools(solver: Any, path: str) -> None:
     """Write an OR-Tools model through gurobipy, since its own files keep only six digits."""
@@ -42,15 +40,8 @@ _WRITERS: dict[str, tuple[str, Callable[[Any, str], object]]] = {
 }
 
 
-def stop_at(model: gp.Model, optimum: float) -> None:
-    """Have the next solve end when it reaches an optimum that is known, and needs no proof."""
-    worse = model.ModelSense * max(abs(optimum), 1)
-    model.Params.BestObjStop = optimum + _ROUNDING * worse
-    model.Params.Cutoff = optimum + _SOLVERS_DIFFER * worse
-
-
-def as_gurobi_model(model: Any, solve: SolveRecord) -> gp.Model | None:
-    """Return a solved gurobipy copy of `model`, or None if no copy has the optimum of `solve`."""
+def gurobi_copy(model: Any) -> gp.Model | None:
+    """Return `model` as its framework writes it to a file, or None if we know of no such file."""
     packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
     package = next((package for package in packages if package in _WRITERS), None)
     if package is None:
@@ -62,9 +53,13 @@ def as_gurobi_model(model: Any, solve: SolveRecord) -> gp.Model | None:
     if package == "pulp" and model.objective is not None:
         copy.ObjCon = model.objective.constant  # which PuLP leaves out of the file
         copy.update()
-    if solve["objective"] is None:
+    return copy
+
+
+def solved_copy(model: Any, solve: SolveRecord) -> gp.Model | None:
+    """Return a solved gurobipy copy of `model`, or None if no copy has the optimum of `solve`."""
+    if (copy := gurobi_copy(model)) is None or solve["objective"] is None:
         return copy
-    stop_at(copy, solve["objective"])
     copy.optimize()
-    is_faithful = math.isclose(copy.ObjVal, solve["objective"], rel_tol=_SOLVERS_DIFFER, abs_tol=1e-6)
+    is_faithful = math.isclose(copy.ObjVal, solve["objective"], rel_tol=1e-4, abs_tol=1e-6)
     return copy if is_faithful else None
