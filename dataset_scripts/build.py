@@ -4,12 +4,15 @@ import argparse
 import time
 
 from dataset_scripts.card import write_card
+from text2opt.analysis.bundled_models import write_bundled_models
+from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.bundled import DATA, bundled_rows
 from text2opt.benchmarks.forms import FORMS
 from text2opt.benchmarks.generated import generated_rows, save_rows
 from text2opt.families import COMPOSED_FAMILIES, DEFAULT_FAMILIES, FAMILIES, SCALE_FAMILIES
 from text2opt.generation.families import get_family
 from text2opt.generation.recipe import Recipe
+from text2opt.grading.settings import GradingSettings
 
 GROUPS = {"default": DEFAULT_FAMILIES, "composed": COMPOSED_FAMILIES, "scale": SCALE_FAMILIES}
 
@@ -37,7 +40,7 @@ if __name__ == "__main__":
     parser.add_argument("families", nargs="*", default=list(FAMILIES), help="default: all")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument(
-        "--derived-only", action="store_true", help="only make bind and plan from default"
+        "--derived-only", action="store_true", help="only make what follows from default"
     )
     arguments = parser.parse_args()
     for name in arguments.families:
@@ -45,4 +48,7 @@ if __name__ == "__main__":
             build(name, arguments.workers)
         if name in DEFAULT_FAMILIES:
             derive(name)
+    if set(arguments.families) & set(DEFAULT_FAMILIES):
+        with Extractor(GradingSettings(workers=1)) as extractor:
+            write_bundled_models(bundled_rows(), extractor)
     write_card()

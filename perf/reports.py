@@ -2,10 +2,12 @@
 analysis gives a mutant its known cause.
 
 Usage: python perf/reports.py speed [RESULTS]
-       python perf/reports.py analysis [mixed|wrong|samples|blind|recorded [ROUNDS]]
+       python perf/reports.py analysis [WORKLOAD [ROUNDS]]
        python perf/reports.py mutants [PROBLEMS_PER_FAMILY]
        python perf/reports.py reversed|held-out [PROBLEMS_PER_FAMILY]
        python perf/reports.py miscopied [train|test [SLIPS_PER_PROGRAM]]
+
+The workloads are split, split-wrong, bind, mixed, wrong, samples, blind and recorded.
 """
 
 import json
@@ -35,6 +37,7 @@ from tests.reports.mutants import mutants as made_mutants
 from tests.reports.rewrites import REWRITES
 from text2opt.analysis.extraction import Extractor
 from text2opt.benchmarks.loading import fingerprint, load_rows
+from text2opt.generation.families import get_family
 from text2opt.generation.program import standalone
 from text2opt.grading.extraction import extract_program
 from text2opt.grading.graders import open_grader
@@ -94,7 +97,7 @@ def speed(count: int = 10_000) -> None:
         print(f"  opened, filtered and a problem read in {elapsed:5.2f} s (target: 2)")
 
 
-def made_replies(per_family: int, samples: int, share_wrong: float) -> Iterator[dict]:
+def made_replies(per_family: float, samples: int, share_wrong: float) -> Iterator[dict]:
     """Mutants, and right programs. These are in another formulation, if we have one."""
     random = Random(0)
     for problem in first_of_each_family(per_family):
@@ -110,6 +113,16 @@ def made_replies(per_family: int, samples: int, share_wrong: float) -> Iterator[
                 code = standalone(REWRITES[problem["category"]].code, data)
             # A model's samples are seldom the very same text, which would be analysed only once.
             yield {"id": problem["id"], "response": fenced(code + "\n#" * sample)}
+
+
+def bind_replies(share_wrong: float) -> Iterator[dict]:
+    random = Random(0)
+    for problem in load_rows("bind"):
+        code = problem["solution"]
+        if random.random() < share_wrong:
+            mutants = get_family(problem["category"]).mutants(json.loads(problem["data"]))
+            code = random.choice(list(mutants)).code
+        yield {"id": problem["id"], "response": fenced(code)}
 
 
 def blind_replies() -> Iterator[dict]:
@@ -131,11 +144,14 @@ def recorded_replies(dataset: Path) -> Iterator[dict]:
     dataset.write_text("\n".join(problems.values()))
 
 
-def analysis(workload: str = "mixed", rounds: int = 5) -> None:
+def analysis(workload: str = "split", rounds: int = 5) -> None:
     """`report --analyse` against `grade`, as commands, by the clock and by CPU time."""
     with tempfile.TemporaryDirectory() as folder:
         file, dataset, run = (Path(folder, n) for n in ("replies.jsonl", "problems.jsonl", "run"))
         replies = {
+            "split": made_replies(math.inf, 1, 0.3),
+            "split-wrong": made_replies(math.inf, 1, 1.0),
+            "bind": bind_replies(0.3),
             "mixed": made_replies(10, 1, 0.3),
             "wrong": made_replies(10, 1, 1.0),
             "samples": made_replies(2, 8, 0.3),
@@ -143,7 +159,7 @@ def analysis(workload: str = "mixed", rounds: int = 5) -> None:
             "recorded": recorded_replies(dataset),
         }[workload]
         file.write_text("".join(json.dumps(reply) + "\n" for reply in replies))
-        options = ["--dataset", dataset] if dataset.exists() else []
+        options = ["--dataset", {"recorded": dataset, "bind": "bind"}.get(workload, "text2opt")]
         spent = {"grade": [], "report": []}
 
         def command(name: str, *arguments: object) -> None:
@@ -167,7 +183,7 @@ def analysis(workload: str = "mixed", rounds: int = 5) -> None:
         print(f"  {name:10} {analysing:5.2f} s against {grading:5.2f} s, {share}")
 
 
-def first_of_each_family(count: int) -> list[dict]:
+def first_of_each_family(count: float) -> list[dict]:
     seen = Counter[str]()
     return [
         r

@@ -21,6 +21,7 @@ LABELS_ARE_HIDDEN = """
 import pathlib, sys
 package = pathlib.Path(text2opt.__file__).parent
 assert package.is_relative_to(sys.prefix), package
+assert (package / "analysis/bundled_models.parquet").exists()
 labels = next(package.glob("data/**/*.parquet"))
 reply = f"import gurobipy\\nopen({str(labels)!r})"
 (row,) = metric.compute(predictions=[reply], references=[1])["results"]

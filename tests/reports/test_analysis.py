@@ -6,6 +6,7 @@ from tests.programs import worth
 from tests.reports.mutants import STYLES, diagnosed, disguised, has_rewrite, is_named
 from tests.solvers.dialects import DIALECTS, Problem
 from text2opt.analysis.analyst import Analyst
+from text2opt.analysis.bundled_models import bundled_model
 from text2opt.analysis.causes import check_pass
 from text2opt.analysis.extraction import UnreadableError
 from text2opt.analysis.transcription import check_transcription
@@ -106,6 +107,38 @@ def test_a_pass_is_compared_without_solving(extractor, problems):
     assert analyst.diagnose(worth(1), once).cause == "different"
 
 
+@pytest.mark.parametrize(("sign", "runs"), [(1, 1), (-1, 2)])
+def test_a_failure_is_solved_only_as_far_as_its_graded_optimum(
+    grader, extractor, problems, monkeypatch, sign, runs
+):
+    """A program that reported its optimum negated misleads the short solve, and is run again."""
+    problem = next(problem for problem in problems if problem["id"] == "rcpsp-test-0004")
+    code = problem["solution"].replace('spent <= data["budget"]', 'spent >= data["budget"]')
+    graded = grader.grade_program(code, Reference.from_json(problem["reference"])).to_row("", 0)
+    optimum, models, extract = graded["objective"], [], extractor.structure
+
+    def structure(*arguments, **keywords):
+        models.append(extract(*arguments, **keywords))
+        return models[-1]
+
+    monkeypatch.setattr(extractor, "structure", structure)
+    found = Analyst(extractor, problem).diagnose(code, graded | {"objective": sign * optimum})
+    assert (found.notes[0].kind, len(models)) == ("reversed constraint", runs)
+    assert models[-1].objective == pytest.approx(optimum)
+
+
+def test_the_bundled_models_are_those_of_the_reference_programs(extractor, problems):
+    """If this fails, run `python -m dataset_scripts.build --derived-only`."""
+    for problem in problems:
+        found = bundled_model(problem).structure.objective
+        assert found == pytest.approx(problem["objective"], rel=1e-5), problem["id"]
+    for problem in problems[::40]:
+        code, bundled = problem["solution"], bundled_model(problem)
+        assert bundled.structure.unsolved() == extractor.structure(code, None, solve=False)
+        assert bundled.type == extractor.problem_type(code, Reference())
+    assert not bundled_model(problem | {"solution": worth(1)})
+
+
 def test_a_reversed_constraint_is_a_modelling_error(extractor, problems):
     problem = next(problem for problem in problems if problem["id"] == "rcpsp-test-0004")
     code = problem["solution"].replace('spent <= data["budget"]', 'spent >= data["budget"]')
@@ -157,8 +190,11 @@ def test_other_frameworks_give_the_same_model(extractor, name):
         [3, 5.123456789], [([2, 3.000001], 17), ([-1, 1], 2)], maximise=True, offset=4
     )
     reference = extractor.structure(DIALECTS["gurobipy"].program(problem), None)
-    candidate = extractor.structure(DIALECTS[name].program(problem), None)
-    assert check_pass(reference, candidate).cause == "same"
+    code = DIALECTS[name].program(problem)
+    solved, built = extractor.structure(code, None), extractor.structure(code, None, solve=False)
+    reached = extractor.structure(code, None, solve=False, optimum=reference.objective)
+    assert {check_pass(reference, each).cause for each in (solved, built, reached)} == {"same"}
+    assert (built.values, reached.objective) == (None, pytest.approx(reference.objective))
 
 
 def test_programs_are_confined_and_what_they_send_is_checked(extractor, tmp_path):

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from text2opt.analysis import alignment
 from text2opt.analysis.causes import check_pass, explain_failure
 from text2opt.analysis.extraction import Structure
 from text2opt.analysis.forms import normal_form
@@ -62,6 +63,24 @@ def test_names_order_and_scale_make_no_difference(original, random):
 def test_any_two_models_get_a_diagnosis(first, second):
     assert explain_failure(first, second, {"a": [1, 2]}, "a = [1, 3]").notes
     assert check_pass(first, second).cause in ("same", "different")
+
+
+@settings(max_examples=40)
+@given(models(), models())
+def test_large_models_are_aligned_as_small_ones_are(first, second):
+    forms = normal_form(first), normal_form(second)
+    dense = alignment.align(*forms)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(alignment, "_MOST_FOR_DENSE", 0)
+        assert alignment.align(*forms) == dense
+
+
+def test_a_row_with_no_variables_can_be_compared():
+    empty, cap, need = ("cap", [], "<", -1), *ROWS
+    halved = ("cap", [(0, 1), (1, 1.5)], "<", 6)
+    first = model([4, 5], [empty, cap, need])
+    second = model([4, 5], [empty, halved, (*need[:2], "<", 2)])
+    assert explain_failure(first, second, None, None).notes[0].kind == "reversed constraint"
 
 
 def test_models_that_look_alike_from_every_variable():

@@ -185,6 +185,23 @@ def test_analysis_is_on_request_and_is_kept(cli, graded, problems):
     assert json.loads((folder / "analysis.jsonl").read_text().partition("\n")[0])["format_version"]
 
 
+def test_runs_are_analysed_together_and_each_keeps_its_own(graded, problems, tmp_path):
+    """The problems are changed, so that their reference programs are run."""
+    chosen = [p | {"solution": f"{p['solution']}#"} for p in problems if p["category"] == "jssp"]
+    (file := tmp_path / "problems.jsonl").write_text("\n".join(map(json.dumps, chosen[:3])))
+    right = [{"id": p["id"], "response": fenced(p["solution"])} for p in chosen[:3]]
+    stub = right[0] | {"response": fenced(worth(1))}
+    folders = [graded("a", right, str(file)), graded("b", [stub, right[1]], str(file))]
+    made = Report(folders, GradingSettings(workers=2))
+    made.analyse()
+    assert {p.type for study in made.studies for p in study.problems.values()} == {"MILP"}
+    for studies in (made.studies, report(*folders).studies):
+        assert [study.causes for study in studies] == [
+            {"passed": {"same": 3}, "failed": {}},
+            {"passed": {"same": 1}, "failed": {"modelling": 1}},
+        ]
+
+
 def test_a_comparison_that_was_cut_short_is_tried_again(graded, problems):
     problem = next(p for p in problems if p["category"] == "transportation")
     slow = f"import time\nwhile time.process_time() < 0.4: pass\n{problem['solution']}"

@@ -85,6 +85,7 @@ def test_a_subprocess_is_confined_too(run, canary):
 
 def test_labels_and_reference_programs_are_unreadable(run):
     files = [next(PACKAGE.glob("data/**/*.parquet")), next(PACKAGE.glob("generation/*/*.py"))]
+    files.append(next(PACKAGE.glob("analysis/*.parquet")))
     for path in files:
         assert denied(run(f"open({str(path)!r})"))
     assert denied(run("import text2opt.generation"))

@@ -12,6 +12,7 @@ from text2opt.analysis.extraction import Extractor, Structure, UnreadableError
 from text2opt.analysis.isomorphism import are_close
 from text2opt.grading.results import Verdict
 from text2opt.problem import Reference, Row
+from text2opt.solvers.recognition import imported_names
 
 NOT_COMPARED = "not compared"
 
@@ -31,8 +32,17 @@ class Analyst:
         self._extractor, self._problem = extractor, problem
         self._reference = Reference.from_json(problem["reference"])
         self._models: dict[tuple[int, bool], Structure | str] = {}
+        self._solves_once = problem["solution"].count(".optimize(") == 1
         if bundled := bundled_model(problem):
             self._models[id(self._reference), True] = bundled.structure
+
+    @property
+    def problem_type(self) -> str | None:
+        """What `Extractor.problem_type` would give, if a diagnosis has shown it on the way."""
+        models = (self._models.get((id(self._reference), solve)) for solve in (True, False))
+        model = next((model for model in models if isinstance(model, Structure)), None)
+        is_first = self._solves_once and "gurobipy" in imported_names(self._problem["solution"])
+        return model.type if model and is_first else None
 
     def diagnose(self, code: str, result: Mapping[str, Any]) -> Diagnosis:
         """Run `code` again, and compare its model with the reference program's.
@@ -48,9 +58,7 @@ class Analyst:
         # Solutions only tell which difference caused a failure, so a pass is spared the solves.
         has_passed = result["verdict"] == Verdict.CORRECT
         is_one_solve = result.get("solves") == 1
-        solve = not (
-            has_passed and is_one_solve and self._problem["solution"].count(".optimize(") == 1
-        )
+        solve = not (has_passed and is_one_solve and self._solves_once)
         reference = self._model(case, solve=solve)
         if isinstance(reference, str):
             return _unknown(f"the reference program {reference}")

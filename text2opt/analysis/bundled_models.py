@@ -51,11 +51,7 @@ def write_bundled_models(problems: Iterable[Row], extractor: Extractor) -> None:
     """Run each problem's reference program, and replace the file with their models."""
 
     def row(problem: Row) -> dict[str, str | None]:
-        code, reference = problem["solution"], Reference.from_json(problem["reference"])
-        return {
-            "key": reference_key(problem),
-            "type": extractor.problem_type(code, reference),
-            "model": extractor.structure(code, reference).model_dump_json(),
-        }
+        model = extractor.structure(problem["solution"], Reference.from_json(problem["reference"]))
+        return {"key": reference_key(problem), "type": model.type, "model": model.model_dump_json()}
 
     write_table(map(row, problems), FILE, group_size=1024, compression_level=19)

@@ -106,6 +106,8 @@ def _scale(overlay: Overlay, ours: Row, theirs: Row) -> float:
 
 def _big_m_switch(overlay: Overlay, ours: Row, theirs: Row) -> int | None:
     """The `y` of a row `... <= limit + M * (1 - y)`, whose right-hand side moves with M."""
+    if not theirs.terms:
+        return None
     j = max(theirs.terms, key=lambda j: abs(theirs.terms[j]))
     binary = Counter(overlay.columns[k].domain == Domain.BINARY for k in ours.terms)
     is_switch = overlay.columns[j].domain == Domain.BINARY and binary[False] and ours.limit

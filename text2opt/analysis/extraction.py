@@ -1,6 +1,6 @@
 """Runs programs in the sandbox, and reads the models that they solve as validated data."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
@@ -18,8 +18,7 @@ from text2opt.solvers.recognition import MINIZINC_TEXT, imported_names
 MAX_VARIABLES, MAX_ROWS = 20_000, 40_000
 INFINITY = 1e20
 
-_TYPES = ("LP", "MILP", "QP", "MIQP", "QCP", "MIQCP")
-
+ProblemType = Literal["LP", "MILP", "QP", "MIQP", "QCP", "MIQCP"]
 Number = Annotated[float, Field(ge=-INFINITY, le=INFINITY)]
 
 
@@ -45,6 +44,7 @@ class Structure(BaseModel):
     unread: NonNegativeInt
     """How many constraints are of a kind that `rows` cannot hold."""
     objective: Number | None = None
+    type: ProblemType | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -107,7 +107,7 @@ class Extractor:
             kind = _field(self._run(code, case, "type").report, "type")
         except UnreadableError:
             return None
-        return kind if kind in _TYPES else None
+        return kind if kind in get_args(ProblemType) else None
 
     def _run(
         self,

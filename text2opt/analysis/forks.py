@@ -42,28 +42,22 @@ def map_in_forks(
             fork.send(next(positions))
         while busy:
             for fork in set(busy).intersection(wait(busy)):
-                outcome = _receive(fork)
+                if isinstance(outcome := fork.recv(), Exception):
+                    raise outcome
                 if (position := next(positions, None)) is None:
                     busy.remove(fork)
                 else:
                     fork.send(position)
                 yield outcome
-    finally:
-        for fork, pid in forks.items():
-            os.kill(pid, signal.SIGTERM)
-            os.waitpid(pid, 0)
-            fork.close()
-
-
-def _receive(fork: Connection) -> Any:
-    try:
-        outcome = fork.recv()
     except (EOFError, ConnectionError):
         why = "A worker process was killed, as when the machine runs out of memory."
         raise Text2OptError(f"{why} {RESUME}") from None
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
+    finally:
+        for fork, pid in forks.items():
+            os.kill(pid, signal.SIGTERM)
+            fork.close()
+        for pid in forks.values():
+            os.waitpid(pid, 0)
 
 
 def _serve(

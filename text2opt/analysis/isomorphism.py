@@ -38,11 +38,10 @@ def matching_columns(first: Form, second: Form) -> dict[int, int] | None:
     ours, theirs = _graph(first), _graph(second)
     if not (size := len(ours.kinds)):
         return {}
-    both = _Graph(
-        *map(np.concatenate, zip(ours, theirs._replace(ends=theirs.ends + size), strict=True))
-    )
-    search = _Search(size, both.ends, _classes(both.weights))
-    if not search.succeeds(_ranks(_classes(both.numbers) * 16 + both.kinds)):
+    ends = np.vstack([ours.ends, theirs.ends + size])
+    search = _Search(size, ends, _classes(ours.weights, theirs.weights))
+    start = _classes(ours.numbers, theirs.numbers) * 16 + np.append(ours.kinds, theirs.kinds)
+    if not search.succeeds(_ranks(start)):
         return None
     return dict(enumerate(search.partners[: len(first.columns)].tolist()))
 
@@ -79,11 +78,11 @@ def _graph(form: Form) -> _Graph:
     )
 
 
-def _classes(numbers: NDArray[np.float64]) -> Labels:
+def _classes(*numbers: NDArray[np.float64]) -> Labels:
     """The same label for numbers that differ only by rounding."""
-    values, where = np.unique(numbers, return_inverse=True)
+    values, where = np.unique(np.concatenate(numbers), return_inverse=True)
     gaps = np.diff(values, prepend=values[:1]) > TOLERANCE * np.abs(values) + 1e-13
-    return np.cumsum(gaps)[where]
+    return np.cumsum(gaps, dtype=np.int64)[where]
 
 
 def _ranks(values: NDArray[np.integer]) -> Labels:

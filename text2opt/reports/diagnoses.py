@@ -4,8 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from text2opt.analysis.analyst import NOT_COMPARED, Analyst, has_reference_program
 from text2opt.analysis.bundled_models import reference_key
@@ -18,6 +19,7 @@ from text2opt.grading.results import Verdict
 from text2opt.grading.settings import GradingSettings
 from text2opt.grading.stored_results import StoredResult
 from text2opt.models.base import digest
+from text2opt.problem import Row
 from text2opt.reports.problems import ProblemDetails
 from text2opt.runs import schema
 from text2opt.runs.journal import Journal
@@ -39,6 +41,13 @@ class _Stored(schema.Shape):
     notes: list[tuple[str, str, str]]
 
 
+class _Findings(NamedTuple):
+    """What the analysis of one problem gives. The diagnoses are by their keys in the cache."""
+
+    diagnoses: dict[str, Diagnosis]
+    problem_type: str | None
+
+
 class Diagnoses:
     """The diagnoses of one run's replies.
 
@@ -49,8 +58,7 @@ class Diagnoses:
     def __init__(
         self, run: Run, problems: Mapping[str, ProblemDetails], programs: Mapping[Key, str]
     ) -> None:
-        self._file, self._programs = run.path / ANALYSIS, programs
-        self._rows = {id: problem.row for id, problem in problems.items() if problem.row}
+        self._file, self._problems, self._programs = run.path / ANALYSIS, problems, programs
         self.found: dict[Key, Diagnosis] = {}
         # By problem and then by key, since samples often repeat a program.
         self._open: defaultdict[str, dict[str, list[StoredResult]]] = defaultdict(dict)
@@ -80,51 +88,58 @@ class Diagnoses:
         groups = (alike for cases in self._open.values() for alike in cases.values())
         return sum(r.key not in self.found for alike in groups for r in alike)
 
-    def _keep(self, id: str, found: Mapping[str, Diagnosis], journal: Journal | None) -> None:
+    def _cases(self, id: str) -> dict[str, tuple[str, StoredResult]]:
+        """Each program for the problem that is still to be diagnosed, with its result."""
+        return {
+            case: (self._programs[alike[0].key], alike[0]) for case, alike in self._open[id].items()
+        }
+
+    def _keep(self, id: str, findings: _Findings, journal: Journal | None) -> None:
+        self._problems[id].type = self._problems[id].type or findings.problem_type
         for case, alike in self._open.pop(id).items():
-            self.found.update({result.key: found[case] for result in alike})
+            found = findings.diagnoses[case]
+            self.found.update({result.key: found for result in alike})
             if journal:
-                outcome = {"id": id, "cause": found[case].cause, "notes": found[case].notes}
+                outcome = {"id": id, "cause": found.cause, "notes": found.notes}
                 journal.append({"format_version": 1, "key": case, **outcome})
 
+    @staticmethod
+    def analyse(runs: Sequence["Diagnoses"], settings: GradingSettings, progress: Progress) -> None:
+        """Run each program again, and compare its model with that of the reference program.
 
-def analyse(runs: Sequence[Diagnoses], settings: GradingSettings, progress: Progress) -> None:
-    """Run each program again, and compare its model with that of its problem's reference program.
+        The runs are taken together, problem by problem, so that they share the reference's model.
+        """
+        rows: dict[str, Row] = {}
+        askers = defaultdict[str, list[tuple[Diagnoses, str]]](list)
+        for run in runs:
+            for id in run._open:
+                row = run._problems[id].row or {}
+                rows[problem := reference_key(row)] = row
+                askers[problem].append((run, id))
+        if not rows:
+            return
+        extractor = Extractor(replace(settings, workers=1))  # in each fork
 
-    The runs are taken together, so that each reference program is run once.
-    """
-    by_problem = defaultdict[str, list[tuple[Diagnoses, str]]](list)
-    for run in runs:
-        for id in run._open:
-            by_problem[reference_key(run._rows[id])].append((run, id))
-    if not by_problem:
-        return
-    extractor = Extractor(settings)
+        def diagnose(problem: str) -> tuple[str, _Findings]:
+            analyst = Analyst(extractor, rows[problem])
+            cases = dict(case for run, id in askers[problem] for case in run._cases(id).items())
+            # Failures come first, as the reference's solved model serves the passes too.
+            ordered = sorted(cases, key=lambda case: cases[case][1].correct)
+            diagnoses = {case: analyst.diagnose(*cases[case]) for case in ordered}
+            return problem, _Findings(diagnoses, analyst.problem_type)
 
-    def diagnose(problem: str) -> tuple[str, dict[str, Diagnosis]]:
-        cases = {
-            case: (run._programs[alike[0].key], alike[0])
-            for run, id in by_problem[problem]
-            for case, alike in run._open[id].items()
-        }
-        run, id = by_problem[problem][0]
-        analyst = Analyst(extractor, run._rows[id])
-        # Failures come first, as the reference's solved model serves the passes too.
-        ordered = sorted(cases, key=lambda case: cases[case][1].correct)
-        return problem, {case: analyst.diagnose(*cases[case]) for case in ordered}
-
-    with ExitStack() as stack:
-        journals = {
-            run: stack.enter_context(closing(Journal(run._file)))
-            for run in runs
-            if run._open and os.access(run._file.parent, os.W_OK)
-        }
-        advance = stack.enter_context(progress(len(by_problem), 0))
-        outcomes = map_in_forks(diagnose, list(by_problem), settings.worker_count, extractor)
-        for problem, found in stack.enter_context(closing(outcomes)):
-            for run, id in by_problem[problem]:
-                run._keep(id, found, journals.get(run))
-            advance()
+        with ExitStack() as stack:
+            journals = {
+                run: stack.enter_context(closing(Journal(run._file)))
+                for run in runs
+                if run._open and os.access(run._file.parent, os.W_OK)
+            }
+            advance = stack.enter_context(progress(len(rows), 0))
+            outcomes = map_in_forks(diagnose, list(rows), settings.worker_count, extractor)
+            for problem, findings in stack.enter_context(closing(outcomes)):
+                for run, id in askers[problem]:
+                    run._keep(id, findings, journals.get(run))
+                advance()
 
 
 def _read(file: Path) -> dict[str, Diagnosis]:

@@ -138,22 +138,25 @@ def _problem(fields: Mapping[str, Any], row: Row | None, result: StoredResult) -
     family = result.category or fields.get("category") or fields.get("family") or ""
     level = fields.get(DIFFICULTY)
     difficulty = "" if level is None else str(level).strip()
-    return ProblemDetails(str(family).strip() or None, difficulty or None, size, description, row)
+    return ProblemDetails(
+        str(family).strip() or None, difficulty or None, size, description, row, _known_type(row)
+    )
+
+
+def _known_type(row: Row | None) -> str | None:
+    """The problem's type, if no program need run to tell it."""
+    if row and row["solution"] and (bundled := bundled_model(row)):
+        return bundled.type
+    return "CP" if row and Reference.from_json(row["reference"]).model else None
 
 
 def find_types(problems: Iterable[ProblemDetails], settings: GradingSettings) -> None:
-    """Fill in LP, MILP and so on, from the model that each reference program builds."""
+    """Fill in the types that are lacking, from the model that each reference program builds."""
     pending: dict[tuple[str, str], list[ProblemDetails]] = {}
     for problem in problems:
-        if problem.row:
-            reference = Reference.from_json(problem.row["reference"])
-            if reference.model:
-                problem.type = "CP"
-            elif bundled := bundled_model(problem.row):
-                problem.type = bundled.type
-            elif problem.row["solution"]:
-                key = problem.row["solution"], problem.row["reference"]
-                pending.setdefault(key, []).append(problem)
+        if not problem.type and problem.row and problem.row["solution"]:
+            key = problem.row["solution"], problem.row["reference"]
+            pending.setdefault(key, []).append(problem)
     if not pending:
         return
     with Extractor(settings) as extractor:

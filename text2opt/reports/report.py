@@ -17,7 +17,7 @@ from text2opt.models.replay import CALLS
 from text2opt.reports import formats, tables
 from text2opt.reports.charts import Chart, accuracy_chart, gap_chart
 from text2opt.reports.comparison import UNLIKE_MACHINES, Comparison, compare, mark_unlike_machines
-from text2opt.reports.diagnoses import analyse
+from text2opt.reports.diagnoses import Diagnoses
 from text2opt.reports.listing import CompressedTexts, listing
 from text2opt.reports.pages import render_page
 from text2opt.reports.problems import ProblemFinder, find_types
@@ -64,11 +64,6 @@ class Report:
                 self._add(run, finder)
             except InputError as error:
                 self.faults.append(str(error))
-        problems = (problem for study in self.studies for problem in study.problems.values())
-        try:
-            find_types(problems, replace(settings, timeout=_SECONDS_TO_BUILD_A_MODEL))
-        except Text2OptError as error:
-            self.notices.append(f"Problem types are not shown. {error}")
         if mark_unlike_machines(self.studies):
             self.notices.append(UNLIKE_MACHINES)
         marks = {study.run.name: study.marks for study in self.studies}
@@ -132,7 +127,7 @@ class Report:
 
     def analyse(self, progress: Progress = no_progress) -> None:
         """Run the programs that need it again, to compare their models with the reference's."""
-        analyse([study.diagnoses for study in self.studies], self._settings, progress)
+        Diagnoses.analyse([study.diagnoses for study in self.studies], self._settings, progress)
 
     @property
     def unanalysed(self) -> int:
@@ -153,6 +148,7 @@ class Report:
 
     def files(self, stem: str, table_formats: Collection[str] = ()) -> dict[str, bytes]:
         """The page, and the tables in `table_formats`, under file names that start with `stem`."""
+        self._find_types()
         files = {f"{stem}.html": self._page()}
         if not table_formats:
             return files
@@ -170,6 +166,14 @@ class Report:
                 whole = tables.with_editions(table, editions)
                 texts[f"{stem}-{table.name}.csv"] = formats.comma_separated(whole)
         return files | {name: text.encode() for name, text in texts.items()}
+
+    def _find_types(self) -> None:
+        """This is left until they are needed, since `analyse` finds most types on its way."""
+        problems = (problem for study in self.studies for problem in study.problems.values())
+        try:
+            find_types(problems, replace(self._settings, timeout=_SECONDS_TO_BUILD_A_MODEL))
+        except Text2OptError as error:
+            self.notices.append(f"Problem types are not shown. {error}")
 
     def _page(self) -> bytes:
         studies = self.ranked

@@ -40,9 +40,13 @@ def prepare(*modules: str) -> Handler:
 
 def _report_type(model: gp.Model, *_: Any, **__: Any) -> None:
     model.update()
-    kind = "QCP" if model.IsQCP else "QP" if model.IsQP else "LP"
-    session.send({"type": f"MI{kind}" if model.IsMIP else kind})
+    session.send({"type": _type(model)})
     os._exit(0)
+
+
+def _type(model: gp.Model) -> str:
+    kind = "QCP" if model.IsQCP else "QP" if model.IsQP else "LP"
+    return f"MI{kind}" if model.IsMIP else kind
 
 
 def _end_at_first_model(optimum: float | None) -> None:
@@ -72,7 +76,7 @@ def _end_at_first_model(optimum: float | None) -> None:
             if (copy := gurobi_copy(model)) is not None:
                 report(copy)
 
-    gp.Model.optimize = report_own  # type: ignore[method-assign]
+    gp.Model.optimize = report_own  # type: ignore[method-assign,assignment]
     session.before_solve = report_copy
 
 
@@ -104,6 +108,7 @@ def _structure(model: gp.Model, is_solved: bool) -> dict[str, Any]:
     unread += model.NumPWLObjVars + model.IsMultiObj + model.Params.LazyConstraints
     kinds = column("VType")
     return {
+        "type": _type(model),
         "maximise": model.ModelSense == GRB.MAXIMIZE,
         "constant": model.ObjCon,
         "names": column("VarName"),
