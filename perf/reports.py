@@ -7,7 +7,7 @@ Usage: python perf/reports.py speed [RESULTS]
        python perf/reports.py reversed|held-out [PROBLEMS_PER_FAMILY]
        python perf/reports.py miscopied [train|test [SLIPS_PER_PROGRAM]]
 
-The workloads are split, split-wrong, bind, mixed, wrong, samples, blind and recorded.
+The workloads are split, split-wrong, three-runs, bind, mixed, wrong, samples, blind and recorded.
 """
 
 import json
@@ -97,9 +97,11 @@ def speed(count: int = 10_000) -> None:
         print(f"  opened, filtered and a problem read in {elapsed:5.2f} s (target: 2)")
 
 
-def made_replies(per_family: float, samples: int, share_wrong: float) -> Iterator[dict]:
+def made_replies(
+    per_family: float, samples: int, share_wrong: float, seed: int = 0
+) -> Iterator[dict]:
     """Mutants, and right programs. These are in another formulation, if we have one."""
-    random = Random(0)
+    random = Random(seed)
     for problem in first_of_each_family(per_family):
         data = json.loads(problem["data"])
         plain = [
@@ -112,7 +114,7 @@ def made_replies(per_family: float, samples: int, share_wrong: float) -> Iterato
             elif has_rewrite(problem):
                 code = standalone(REWRITES[problem["category"]].code, data)
             # A model's samples are seldom the very same text, which would be analysed only once.
-            yield {"id": problem["id"], "response": fenced(code + "\n#" * sample)}
+            yield {"id": problem["id"], "response": fenced(code + "\n#" * sample + "\n##" * seed)}
 
 
 def bind_replies(share_wrong: float) -> Iterator[dict]:
@@ -147,35 +149,41 @@ def recorded_replies(dataset: Path) -> Iterator[dict]:
 def analysis(workload: str = "split", rounds: int = 5) -> None:
     """`report --analyse` against `grade`, as commands, by the clock and by CPU time."""
     with tempfile.TemporaryDirectory() as folder:
-        file, dataset, run = (Path(folder, n) for n in ("replies.jsonl", "problems.jsonl", "run"))
-        replies = {
-            "split": made_replies(math.inf, 1, 0.3),
-            "split-wrong": made_replies(math.inf, 1, 1.0),
-            "bind": bind_replies(0.3),
-            "mixed": made_replies(10, 1, 0.3),
-            "wrong": made_replies(10, 1, 1.0),
-            "samples": made_replies(2, 8, 0.3),
-            "blind": blind_replies(),
-            "recorded": recorded_replies(dataset),
-        }[workload]
-        file.write_text("".join(json.dumps(reply) + "\n" for reply in replies))
-        options = ["--dataset", {"recorded": dataset, "bind": "bind"}.get(workload, "text2opt")]
+        dataset, runs = Path(folder, "problems.jsonl"), []
+        for number, replies in enumerate(
+            {
+                "split": [made_replies(math.inf, 1, 0.3)],
+                "split-wrong": [made_replies(math.inf, 1, 1.0)],
+                "three-runs": [made_replies(math.inf, 1, n / 5, seed=n) for n in (1, 2, 3)],
+                "bind": [bind_replies(0.3)],
+                "mixed": [made_replies(10, 1, 0.3)],
+                "wrong": [made_replies(10, 1, 1.0)],
+                "samples": [made_replies(2, 8, 0.3)],
+                "blind": [blind_replies()],
+                "recorded": [recorded_replies(dataset)],
+            }[workload]
+        ):
+            runs.append(run := Path(folder, f"run{number}"))
+            run.with_suffix(".jsonl").write_text("\n".join(map(json.dumps, replies)))
+        problems = {"recorded": dataset, "bind": "bind"}.get(workload, "text2opt")
         spent = {"grade": [], "report": []}
 
-        def command(name: str, *arguments: object) -> None:
-            if name == "grade":
+        def command(name: str, *calls: list) -> None:
+            for run in runs if name == "grade" else ():
                 shutil.rmtree(run, ignore_errors=True)
             start = sum(os.times()[2:4])
-            subprocess.run([TEXT2OPT, name, *arguments], check=True, stdout=subprocess.DEVNULL)
+            for arguments in calls:
+                subprocess.run([TEXT2OPT, name, *arguments], check=True, stdout=subprocess.DEVNULL)
             spent[name].append(sum(os.times()[2:4]) - start)
 
+        gradings = ([run.with_suffix(".jsonl"), "-o", run, "--dataset", problems] for run in runs)
         methods = {
-            "grade": partial(command, "grade", file, "-o", run, *options),
-            "report --analyse": partial(command, "report", run, "--analyse"),
+            "grade": partial(command, "grade", *gradings),
+            "report --analyse": partial(command, "report", [*runs, "--analyse", "-o", folder]),
         }
         print(f"{workload}, {WORKERS} cores")
         by_the_clock = side_by_side(methods, rounds).values()
-        results = load_run(run).results
+        results = [result for run in runs for result in load_run(run).results]
     print(f"  {len(results)} replies, of which {sum(not r.correct for r in results)} are wrong")
     by_cpu = map(statistics.median, spent.values())
     for name, (grading, analysing) in {"wall clock": by_the_clock, "CPU": by_cpu}.items():

@@ -48,10 +48,10 @@ def align(reference: Form, candidate: Form) -> Alignment:
     ours, theirs = _signs(reference), _signs(candidate)
 
     def row_overlap(columns: Cells) -> Matrix:
-        return _overlap(ours.by_row, make(_twice(columns)), theirs.by_row)
+        return _overlap(ours.by_row, make(columns), theirs.by_row)
 
     def column_scores_by(rows: Cells) -> Matrix:
-        overlap = _overlap(ours.by_column, make(_twice(rows)), theirs.by_column)
+        overlap = _overlap(ours.by_column, make(rows), theirs.by_column)
         return column_likeness + _NEIGHBOUR_WEIGHT * overlap
 
     rows = _paired(row_likeness, math.inf)  # none yet
@@ -101,21 +101,23 @@ def _likeness(ours: Facts, theirs: Facts) -> Matrix:
 
 
 class _Signs(NamedTuple):
-    """Where a model's matrix is positive, and beside that where it is negative."""
+    """Where a model's matrix is positive, and where it is negative."""
 
-    by_row: Matrix
-    by_column: Matrix
+    by_row: list[Matrix]
+    by_column: list[Matrix]
 
 
 def _signs(form: Form) -> _Signs:
     side, (height, width) = sides(form), form.cells.shape
-    halves, places = np.nonzero([side >= 0, side <= 0])
-    rows, columns = form.cells.rows[places], form.cells.columns[places]
-    values = np.where(side[places] == 0, 0.5**0.5, 1.0)
-    return _Signs(
-        _sparse(_unit_rows(Cells(values, rows, columns + halves * width, (height, 2 * width)))),
-        _sparse(_unit_rows(Cells(values, columns, rows + halves * height, (width, 2 * height)))),
-    )
+    _, rows, columns, _ = form.cells
+
+    def halves(items: Any, others: Any, shape: tuple[int, int]) -> list[Matrix]:
+        # A cell of either sign is shared between the halves.
+        values = np.where(side == 0, 0.5**0.5, 1.0) / np.sqrt(np.bincount(items)[items])
+        picks = side >= 0, side <= 0
+        return [_sparse(Cells(values[at], items[at], others[at], shape)) for at in picks]
+
+    return _Signs(halves(rows, columns, (height, width)), halves(columns, rows, (width, height)))
 
 
 def _unit_rows(cells: Cells) -> Cells:
@@ -123,15 +125,10 @@ def _unit_rows(cells: Cells) -> Cells:
     return cells._replace(values=cells.values / lengths[cells.rows])
 
 
-def _twice(cells: Cells) -> Cells:
-    """The cells once for the positive half of `_Signs`, and once for the negative."""
-    values, rows, columns, (height, width) = cells
-    places = np.append(rows, rows + height), np.append(columns, columns + width)
-    return Cells(np.append(values, values), *places, (2 * height, 2 * width))
-
-
-def _overlap(ours: Matrix, pairs: Matrix, theirs: Matrix) -> Matrix:
-    return (theirs @ (ours @ pairs).T).T
+def _overlap(ours: list[Matrix], pairs: Matrix, theirs: list[Matrix]) -> Matrix:
+    """For each of our items and each of theirs, the share of their cells that `pairs` match."""
+    positive, negative = (b @ (a @ pairs).T for a, b in zip(ours, theirs, strict=True))
+    return (positive + negative).T
 
 
 def _softly_paired(scores: Matrix, sharpness: float) -> Cells:
