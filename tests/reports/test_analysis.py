@@ -127,19 +127,6 @@ def test_a_failure_is_solved_only_as_far_as_its_graded_optimum(
     assert models[-1].objective == pytest.approx(optimum)
 
 
-def test_an_optimum_that_the_first_short_search_misses_is_still_reached(extractor):
-    code = """
-import random, gurobipy as gp
-dice, model = random.Random(0), gp.Model()
-x = model.addVars(22, vtype="B")
-for _ in range(3):
-    weights = [dice.randrange(100) for _ in x]
-    model.addConstr(x.prod(dict(enumerate(weights))) == sum(weights[::2]))
-model.optimize()
-"""
-    assert extractor.structure(code, None, solve=False, optimum=0).objective == 0
-
-
 def test_the_bundled_models_are_those_of_the_reference_programs(extractor, problems):
     """If this fails, run `python -m dataset_scripts.build --derived-only`."""
     for problem in problems:

@@ -4,9 +4,7 @@ It has servers of its own, so grading pays nothing for it.
 """
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import gurobipy as gp
@@ -23,8 +21,6 @@ INDICATOR_WEIGHT = 1e6
 """An indicator constraint is reported as a row with this big M."""
 
 _ROUNDING, _LEEWAY = 1e-9, 1e-4
-# With a cutoff, branching alone finds a small model's optimum sooner.
-_PLAIN_SEARCH = {"Cuts": 0, "Heuristics": 0, "NodeLimit": 1000}
 
 
 def prepare(*modules: str) -> Handler:
@@ -57,42 +53,31 @@ def _end_at_first_model(optimum: float | None) -> None:
     """Have the program end with a report of its first model. That is solved given an `optimum`."""
     optimize = gp.Model.optimize
 
-    def report(model: gp.Model, solve: Callable[[float], None]) -> None:
-        model.update()
+    def report(model: gp.Model, *args: Any, **kwargs: Any) -> None:
         if optimum is not None:
             with session.unwatched():
-                solve(optimum)
+                optimize(model, *args, **kwargs)
         objective = model.ObjVal if optimum is not None and model.SolCount else None
         structure = _structure(model, is_solved=objective is not None)
         session.send({"solve": {"structure": structure, "objective": objective}})
         os._exit(0)
 
     def report_own(model: gp.Model, *args: Any, **kwargs: Any) -> None:
-        report(model, partial(_reach, model, partial(optimize, model, *args, **kwargs)))
+        model.update()
+        if optimum is not None:  # grading has proved it, so it need only be reached
+            worse = model.ModelSense * max(abs(optimum), 1)
+            model.Params.BestObjStop = optimum + _ROUNDING * worse
+            model.Params.Cutoff = optimum + _LEEWAY * worse
+        report(model, *args, **kwargs)
 
     def report_copy(model: object) -> None:
         """A copy is solved to the end, as only its optimum shows that the file lost nothing."""
         with suppress(Exception):
             if (copy := gurobi_copy(model)) is not None:
-                report(copy, lambda _: optimize(copy))
+                report(copy)
 
     gp.Model.optimize = report_own  # type: ignore[method-assign,assignment]
     session.before_solve = report_copy
-
-
-def _reach(model: gp.Model, optimize: Callable[[], None], optimum: float) -> None:
-    """Find a solution that has the optimum. Grading has proved that none is better."""
-    worse = model.ModelSense * max(abs(optimum), 1)
-    model.Params.BestObjStop = optimum + _ROUNDING * worse
-    model.Params.Cutoff = optimum + _LEEWAY * worse
-    for name, value in _PLAIN_SEARCH.items():
-        model.setParam(name, value)
-    optimize()
-    if model.Status == GRB.NODE_LIMIT:
-        model.reset()
-        for name in _PLAIN_SEARCH:
-            model.setParam(name, model.getParamInfo(name)[-1])  # its default
-        optimize()
 
 
 def _record(model: object, solve: SolveRecord) -> None:
