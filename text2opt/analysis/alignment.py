@@ -108,8 +108,8 @@ class _Signs(NamedTuple):
 
 
 def _signs(form: Form) -> _Signs:
-    side, (height, width) = sides(form), form.cells.shape
-    _, rows, columns, _ = form.cells
+    _, rows, columns, (height, width) = form.cells
+    side = sides(form)
 
     def halves(items: Any, others: Any, shape: tuple[int, int]) -> list[Matrix]:
         # A cell of either sign is shared between the halves.

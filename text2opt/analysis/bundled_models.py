@@ -36,6 +36,8 @@ def reference_key(problem: Row) -> str:
 
 def bundled_model(problem: Row) -> BundledModel | None:
     """The model of the problem's reference program, if it comes with the package."""
+    if not Reference.from_json(problem["reference"]).is_generated:
+        return None  # which spares other datasets the file, and pyarrow
     return _by_key().get(reference_key(problem))
 
 

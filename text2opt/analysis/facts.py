@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from text2opt.analysis.forms import Domain, Form
+from text2opt.analysis.forms import DOMAIN_NUMBERS, Domain, Form
 
 Integers = NDArray[np.int64]
 
@@ -42,13 +42,13 @@ def sides(form: Form) -> Integers:
 def facts_of(form: Form) -> ModelFacts:
     """The numbers and the counts that describe each variable and each row."""
     values, rows, columns, (height, width) = cells = form.cells
-    domains = np.array([list(Domain).index(column.domain) for column in form.columns])
+    domains = np.array([DOMAIN_NUMBERS[column.domain] for column in form.columns])
     costs = np.array([column.cost for column in form.columns], float)
     limits = np.array([row.limit for row in form.rows], float)
     lengths = np.bincount(rows, minlength=height)
 
     # A binary's coefficient may be a big M, so it gives the scale only if there is no other kind.
-    is_binary = domains[columns] == list(Domain).index(Domain.BINARY)
+    is_binary = domains[columns] == DOMAIN_NUMBERS[Domain.BINARY]
     plain = cells.largest_by_row(np.abs(values) * ~is_binary)
     rise, fall = (cells.largest_by_row(sign * values * is_binary) for sign in (1, -1))
     scales = np.where(plain > 0, plain, np.maximum(rise, fall)) + (lengths == 0)

@@ -37,6 +37,9 @@ class Domain(StrEnum):
     BINARY = "binary"
 
 
+DOMAIN_NUMBERS = {domain: number for number, domain in enumerate(Domain)}
+
+
 class Column(NamedTuple):
     """A variable. `fixed` is its value if its bounds allow only one."""
 

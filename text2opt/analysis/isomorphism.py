@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from text2opt.analysis.forms import Domain, Form
+from text2opt.analysis.forms import DOMAIN_NUMBERS, Form
 
 TOLERANCE = 1e-7
 
@@ -64,8 +64,7 @@ def _graph(form: Form) -> _Graph:
     values, rows, columns, (height, width) = cells = form.cells
     sizes = cells.largest_by_row(np.abs(values))
     sizes[sizes == 0] = 1
-    domains = list(Domain)
-    kinds = [2 + 2 * domains.index(c.domain) + c.nonnegative for c in form.columns]
+    kinds = [2 + 2 * DOMAIN_NUMBERS[c.domain] + c.nonnegative for c in form.columns]
     costs, limits = [c.cost for c in form.columns], [row.limit for row in form.rows]
     factors = [(k, j) for k, pair in enumerate(form.products, width + height) for j in pair]
     return _Graph(

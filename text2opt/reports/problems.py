@@ -145,7 +145,7 @@ def _problem(fields: Mapping[str, Any], row: Row | None, result: StoredResult) -
 
 def _known_type(row: Row | None) -> str | None:
     """The problem's type, if no program need run to tell it."""
-    if row and row["solution"] and (bundled := bundled_model(row)):
+    if row and (bundled := bundled_model(row)):
         return bundled.type
     return "CP" if row and Reference.from_json(row["reference"]).model else None
 
